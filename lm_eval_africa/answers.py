@@ -1,0 +1,50 @@
+"""Taking off what models wrap round an answer. Every step is linear in the answer's length."""
+
+import json
+import re
+from typing import Any
+
+REASONING_OPENS = re.compile(
+    r"<(?:seed:)?(?:think|thinking|thought|reasoning)>|\[THINK\]|<\|channel\|>analysis|<\|channel>thought",
+    re.IGNORECASE,
+)
+REASONING_CLOSES = re.compile(
+    r"</(?:seed:)?(?:think|thinking|thought|reasoning)>|\[/THINK\]|<channel\|>"
+    # The harmony format, with and without its special tokens.
+    r"|<\|channel\|>final<\|message\|>|assistantfinal",
+    re.IGNORECASE,
+)
+_TURN_ENDS = re.compile(
+    r"</s>|<eos>|<end_of_turn>|<turn\|>|<[|｜](?:im_end|eot|eom|end|return)[\w▁]{0,24}[|｜]>", re.IGNORECASE
+)
+_MARKUP = re.compile(
+    r"<[|｜][\w▁]{1,32}[|｜]>|</?(?:s|pad|b|i|em|strong|code|p)>|</answer>|```(?:\w{1,12}\n)?"
+)
+_MARKED = re.compile(r"<answer>|\\boxed(?=\{)(?:\{\\text(?:bf)?)?", re.IGNORECASE)
+
+
+class Answer(str):
+    """Generated text whose engine told us whether it ran into the cap."""
+
+    cut_off: bool = False
+
+
+def is_unfinished_reasoning(text: str) -> bool:
+    return bool(REASONING_OPENS.search(REASONING_CLOSES.split(text)[-1]))
+
+
+def final_text(text: str) -> str:
+    """What the model says after its reasoning and before its turn ends. Empty if it never got there."""
+    if is_unfinished_reasoning(text):
+        return ""
+    text = _TURN_ENDS.split(REASONING_CLOSES.split(text)[-1], maxsplit=1)[0]
+    return _MARKED.sub("\nAnswer: ", _MARKUP.sub("\n", text)).replace("\\_", "_").strip()
+
+
+def json_object(text: str) -> dict[str, Any] | None:
+    """The JSON object inside `text`, its keys in lower case."""
+    try:
+        found = json.loads(text[text.index("{") : text.rindex("}") + 1])
+    except (ValueError, RecursionError):
+        return None
+    return {key.lower(): value for key, value in found.items()}

@@ -1,0 +1,42 @@
+"""What the documents of both benchmarks share: their form, order and hash."""
+
+import hashlib
+import json
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable
+
+Document = dict[str, str]
+
+# The language code of the model-written rows inside the package.
+SAMPLE = "sample"
+
+
+def digest(value: object) -> str:
+    """A short, stable hash of plain data."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()[:12]
+
+
+def id_order(identifier: str) -> tuple[int, str]:
+    """Sorts numeric ids by value, and takes any other."""
+    return len(identifier), identifier
+
+
+def rows_digest(documents: Iterable[Document], columns: tuple[str, ...]) -> str:
+    ordered = sorted(documents, key=lambda document: id_order(document["id"]))
+    return digest([[document[column] for column in ("id", *columns)] for document in ordered])
+
+
+def interleave(documents: Iterable[Document], label: str) -> list[Document]:
+    """Order documents so that every prefix has about the whole set's label shares.
+
+    The order follows from ids and labels alone, so parallel corpora get the same one.
+    """
+    by_label = defaultdict(list)
+    for document in documents:
+        by_label[document[label]].append(document)
+    placed = []
+    for name, rows in by_label.items():
+        rows.sort(key=lambda row: (zlib.crc32(row["id"].encode()), row["id"]))
+        placed += [((rank + 0.5) / len(rows), name, row) for rank, row in enumerate(rows)]
+    return [row for _, _, row in sorted(placed, key=lambda entry: entry[:2])]

@@ -1,0 +1,117 @@
+"""Users' files as text and as records. Every error names the file, the line and the fix."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from lm_eval_africa.errors import UserError
+
+MAX_FILE_BYTES = 512 * 2**20
+MAX_FIELD_CHARACTERS = 4_000_000
+# Room for a title and notes above a table.
+HEADER_WITHIN_LINES = 20
+
+Record = tuple[int, dict[str, Any]]
+
+
+def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
+    try:
+        if path.stat().st_size > limit:
+            raise UserError(f"{path} is larger than the limit of {limit // 2**20} MiB. Is it the right file?")
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise UserError(f"{path}, line {line}: the text is not UTF-8. Save the file as UTF-8.") from None
+    except OSError as error:
+        raise UserError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def table_records(path: Path, columns: Sequence[str]) -> Iterator[Record]:
+    """The rows of a CSV or TSV file with their line numbers, keyed by the header in lower case."""
+    lines = io.StringIO(read_text(path))
+    header_line, delimiter = _find_header(path, lines, columns)
+    reader = csv.reader(lines, delimiter=delimiter, strict=True)
+    line = header_line
+    usual_limit = csv.field_size_limit(MAX_FIELD_CHARACTERS)
+    try:
+        header = [name.strip().lower() for name in next(reader)]
+        for column in columns:
+            if header.count(column) != 1:
+                raise UserError(f"{path}, line {line}: the header needs exactly one column '{column}'.")
+        width = max(place for place, name in enumerate(header, 1) if name)
+        line = header_line + reader.line_num
+        for row in reader:
+            if any(field.strip() for field in row):
+                if len(row) < width or any(field.strip() for field in row[len(header) :]):
+                    raise UserError(
+                        f"{path}, line {line}: {len(row)} fields under a header of {width}. Put a field "
+                        f"that holds {delimiter!r} or a line break in double quotes, and leave none out."
+                    )
+                yield line, dict(zip(header, row, strict=False))
+            line = header_line + reader.line_num
+    except csv.Error as error:
+        if "limit" in str(error):
+            raise _too_long(path, line) from None
+        raise UserError(
+            f'{path}, line {line}: a quote is not closed ({error}). Close it, and write " in a quoted field as "".'
+        ) from None
+    finally:
+        csv.field_size_limit(usual_limit)
+
+
+def _find_header(path: Path, lines: io.StringIO, columns: Sequence[str]) -> tuple[int, str]:
+    """Move `lines` to the first that has `columns` as fields; give its number and separator."""
+    fields = [re.compile(rf'(^|[\t,;|])[ "]*{column}[ "]*([\t,;|]|$)', re.IGNORECASE) for column in columns]
+    for number in range(1, HEADER_WITHIN_LINES + 1):
+        start, line = lines.tell(), lines.readline(10_000)
+        if all(field.search(line) for field in fields):
+            lines.seek(start)
+            return number, csv.Sniffer().sniff(line.replace('"', ""), delimiters="\t,;|").delimiter
+    raise UserError(
+        f"{path}, line 1: no header with the columns {', '.join(columns)}. Add one, or rename yours."
+    )
+
+
+def json_records(path: Path) -> Iterator[Record]:
+    """The objects of a JSON Lines file with their line numbers, keys in lower case."""
+    # Not splitlines(): JSON strings may hold the other Unicode line separators.
+    for line, text in enumerate(read_text(path).split("\n"), 1):
+        if len(text) > MAX_FIELD_CHARACTERS:
+            raise _too_long(path, line)
+        if not text.strip():
+            continue
+        try:
+            record = msgspec.json.decode(text, type=dict)
+        except (msgspec.DecodeError, RecursionError) as error:
+            raise UserError(
+                f"{path}, line {line}: {error}. Write one whole JSON object on each line."
+            ) from None
+        yield line, {key.lower(): value for key, value in record.items()}
+
+
+def text_field(path: Path, record: Record, name: str) -> str:
+    line, fields = record
+    if not isinstance(fields.get(name), str):
+        raise UserError(f"{path}, line {line}: '{name}' is missing or is not text. Add it.")
+    return fields[name]
+
+
+def id_field(path: Path, record: Record) -> str:
+    """A record's id as text, also where a spreadsheet or data frame made a number of it."""
+    line, fields = record
+    identifier = "" if fields.get("id") is None else str(fields["id"]).strip()
+    if not identifier:
+        raise UserError(f"{path}, line {line}: 'id' is missing. Add it.")
+    return re.sub(r"^(\d+)\.0+$", r"\1", identifier)
+
+
+def _too_long(path: Path, line: int) -> UserError:
+    return UserError(
+        f"{path}, line {line}: a field passes the limit of {MAX_FIELD_CHARACTERS:,} characters. "
+        "Shorten it, or close its quote."
+    )

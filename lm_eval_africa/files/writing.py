@@ -1,0 +1,65 @@
+"""Writing so that a file is either whole or absent."""
+
+import csv
+import io
+import os
+import shutil
+import tempfile
+import uuid
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from lm_eval_africa.errors import UserError
+
+
+def check_folder(folder: Path) -> None:
+    """Fail now if `folder` cannot take a file, and not after hours of model time."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryFile(dir=folder, buffering=0) as probe:
+            probe.write(b"x")
+    except OSError as error:
+        raise _unwritable(folder, error) from None
+
+
+@contextmanager
+def staging(target: Path) -> Iterator[Path]:
+    """A hidden folder beside `target`, in which to finish a file before it is moved into place."""
+    stage = target.parent / f".partial-{uuid.uuid4().hex}"
+    try:
+        stage.mkdir(parents=True)
+        yield stage
+    except OSError as error:
+        raise _unwritable(target, error) from None
+    finally:
+        shutil.rmtree(stage, ignore_errors=True)
+
+
+def write_text(path: Path, pieces: str | Iterable[str]) -> None:
+    # Through a link, not over it.
+    target = path.resolve()
+    if target.exists() and not target.is_file():
+        raise UserError(f"Cannot write {path}: it is not a regular file. Name a file.")
+    with staging(target) as stage:
+        with (stage / "file").open("w", encoding="utf-8", errors="replace", newline="") as file:
+            file.writelines([pieces] if isinstance(pieces, str) else pieces)
+            file.flush()
+            os.fsync(file.fileno())
+        (stage / "file").replace(target)
+
+
+def csv_text(rows: Iterable[Sequence[object]]) -> str:
+    """CSV in which no text cell runs as a formula in a spreadsheet."""
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(
+        [f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@\t\r")) else cell for cell in row]
+        for row in rows
+    )
+    return text.getvalue()
+
+
+def _unwritable(path: Path, error: OSError) -> UserError:
+    return UserError(
+        f"Cannot write {path}: {error.strerror or error}. Free some space or choose another path."
+    )
