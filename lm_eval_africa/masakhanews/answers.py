@@ -1,0 +1,90 @@
+"""Reading the topic that a model wrote. It never guesses between topics."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+
+from lm_eval_africa.answers import final_text, json_object
+from lm_eval_africa.masakhanews.languages import OTHER_SPELLINGS, TOPICS
+
+INVALID = "[invalid]"
+
+_LINK = r"[\W_]{0,8}(?:(?:is|would be|should be)[\W_]{0,8})?$"
+_CUE = r"(?:[\s*_\"'`]{0,4}[:=–—-]|\s(?=is|would be|should be))"
+_NOUN = r"(?:topic|category|label|class|classification|prediction)"
+# What may stand before a topic to mark it as the answer, strongest first.
+_MARKS = [
+    re.compile(rf"final (?:answer|{_NOUN}){_CUE}{_LINK}", re.IGNORECASE),
+    re.compile(rf"answer{_CUE}{_LINK}", re.IGNORECASE),
+    re.compile(
+        rf"(?<!secondary )(?<!second )(?<!other )(?<!related )(?<!possible )(?<![a-z]){_NOUN}"
+        rf"(?: (?:of|for) th(?:e|is) (?:news )?(?:article|text|story))?{_CUE}{_LINK}",
+        re.IGNORECASE,
+    ),
+]
+_DENIAL = re.compile(
+    r"(?:\bnot|n['’]t|\bneither|\bnor|\bnon|nothing to do)"
+    r"(?: (?:about|an?|really|related|to|with|on|the|be)){0,3}[ *_\"'`-]{1,4}$",
+    re.IGNORECASE,
+)
+_JOINS = re.compile(
+    r"(?:[^\w\n.]|_){0,6}(?:(?:or|and|and/or)(?: maybe| perhaps| possibly)?[\W_]{1,6})?", re.I
+)
+_LOOK_BACK = 60
+
+
+class TopicReader:
+    """`words` gives the word that the prompt offered for each topic."""
+
+    def __init__(self, words: Mapping[str, str]) -> None:
+        self._offered = set(words)
+        # A topic that was not offered still makes an answer one of several.
+        spellings = {topic: topic for topic in TOPICS if topic not in words}
+        spellings |= {
+            other: topic for other, topic in OTHER_SPELLINGS.items() if words.get(topic, topic) == topic
+        }
+        spellings |= {unicodedata.normalize("NFC", word): topic for topic, word in words.items()}
+        longest_first = sorted(spellings, key=len, reverse=True)
+        self._topics = [spellings[word] for word in longest_first]
+        # A one-letter label keeps its case, or every "a" would be an answer.
+        choices = "|".join(f"((?{'i' * (len(word) > 1)}:{re.escape(word)}))" for word in longest_first)
+        self._mention = re.compile(rf"(?<![^\W_])(?:{choices})(?![^\W_]|[\u0300-\u036f])")
+
+    def __call__(self, answer: str) -> str:
+        text = final_text(answer)
+        if fields := json_object(text):
+            text = "\n".join(f"{key}: {value}" for key, value in fields.items())
+        topics = self._candidates(unicodedata.normalize("NFC", text))
+        return topics.pop() if len(topics) == 1 and topics <= self._offered else INVALID
+
+    def _candidates(self, text: str) -> set[str]:
+        mentions = list(self._mention.finditer(text))
+        before = [text[max(0, mention.start() - _LOOK_BACK) : mention.start()] for mention in mentions]
+        named = {self._topic(mention) for mention in mentions}
+        if len(named) <= 1:
+            return set() if all(_DENIAL.search(lead) for lead in before) else named
+        for mark in _MARKS:
+            marked = set()
+            in_list = False
+            for place, mention in enumerate(mentions):
+                # "Answer: health or sports" marks both.
+                in_list = in_list and bool(_JOINS.fullmatch(text, mentions[place - 1].end(), mention.start()))
+                in_list = in_list or bool(mark.search(before[place]))
+                if in_list:
+                    marked.add(self._topic(mention))
+            if marked and mark is not _MARKS[-1]:
+                return marked
+        return marked | self._alone(text)
+
+    def _alone(self, text: str) -> set[str]:
+        lines = [line for line in text.splitlines() if "?" not in line]
+        topics = set()
+        for line in lines:
+            if mention := self._mention.search(line):
+                rest = line[: mention.start()] + line[mention.end() :]
+                if not any(character.isalpha() for character in rest):
+                    topics.add(self._topic(mention))
+        return topics
+
+    def _topic(self, mention: re.Match[str]) -> str:
+        return self._topics[(mention.lastindex or 1) - 1]
