@@ -1,0 +1,1 @@
+"""Scores as functions of summed per-example counts, so that a resample is a matrix product."""
