@@ -1,0 +1,98 @@
+"""Putting the instruction, the shots and a document together, as plain text or as a conversation."""
+
+from typing import Any
+
+from lm_eval_africa.documents import Document
+from lm_eval_africa.errors import UserError
+from lm_eval_africa.prompting.formulation import Formulation, first_words
+from lm_eval_africa.prompting.settings import Messages, ModelView, RunSettings
+from lm_eval_africa.prompting.shots import Shots
+from lm_eval_africa.prompting.templates import MAX_PROMPT_CHARACTERS, AnswerForm, Template, Turn
+
+# A shot's body and its answer.
+Example = tuple[str, str]
+
+
+class Composer:
+    def __init__(
+        self, task: Formulation, template: Template, form: AnswerForm, run: RunSettings, model: ModelView
+    ) -> None:
+        self.task, self.template, self.form, self.run, self.model = task, template, form, run, model
+        ranks = task.spec.family.ranks
+        # Not for generation: a server cannot prefill, and must see the prompts that a local model sees.
+        self.prefills = bool(model.chat and form.prefill and ranks)
+        self.answers_at_once = ranks or task.options.constrain
+        space = " " if self.prefills or not model.chat else ""
+        self.labels = tuple(space + word + task.end_mark for word in task.words.values())
+        self._examples: dict[tuple[str, int], Example] = {}
+
+    def examples(self, shots: Shots, words: int) -> list[Example]:
+        """Shots with their bodies cut to `words`."""
+        for shot in shots:
+            if (shot["id"], words) not in self._examples:
+                body = self._turn(shot, first_words(self.task.parts(shot)[1], words)).body
+                self._examples[shot["id"], words] = body, self.model.as_text(self.task.answer(shot))
+        return [self._examples[shot["id"], words] for shot in shots]
+
+    def text(self, document: Document, body: str, examples: list[Example]) -> str:
+        """The prompt as the model reads it."""
+        turn = self._turn(document, body)
+        if self.model.chat is None:
+            text = _paragraphs(
+                self.run.system_instruction, self._run_on(turn, examples, self._asked(turn.body))
+            )
+        else:
+            text = self.model.chat.text(self._conversation(turn, examples))
+            text += self.model.reasoning.closing if self.model.reasoning and self.answers_at_once else ""
+            text += self.form.cue if self.prefills else ""
+        if len(text) > MAX_PROMPT_CHARACTERS:
+            raise UserError(
+                f"{self.task.spec.name}, id {document['id']}: the prompt passes the limit of "
+                f"{MAX_PROMPT_CHARACTERS:,} characters. Use fewer shots, or set max_words."
+            )
+        return text
+
+    def request(self, document: Document, body: str, examples: list[Example], text: str) -> Any:
+        """The prompt as it is sent."""
+        chat = self.model.chat
+        return (
+            chat.request(self._conversation(self._turn(document, body), examples))
+            if chat and chat.request
+            else text
+        )
+
+    def _turn(self, document: Document, body: str) -> Turn:
+        fixed = self.model.as_text(self.task.parts(document)[0])
+        return self.template.render(self.task.variables(document, fixed, self.model.as_text(body)))
+
+    def _asked(self, body: str) -> str:
+        return f"{body}\n{self.form.cue}".strip()
+
+    def _run_on(self, turn: Turn, examples: list[Example], question: str) -> str:
+        return _paragraphs(
+            turn.instruction, *(f"{self._asked(body)} {answer}" for body, answer in examples), question
+        )
+
+    def _conversation(self, turn: Turn, examples: list[Example]) -> Messages:
+        def question(body: str) -> str:
+            return body if self.prefills else self._asked(body)
+
+        if self.run.multiturn and examples:
+            lead = f"{self.form.cue} " if self.prefills else ""
+            contents = [text for body, answer in examples for text in (question(body), lead + answer)]
+            contents = [_paragraphs(turn.instruction, contents[0]), *contents[1:], question(turn.body)]
+        else:
+            contents = [self._run_on(turn, examples, question(turn.body))]
+        system = (
+            [{"role": "system", "content": self.run.system_instruction}]
+            if self.run.system_instruction
+            else []
+        )
+        return system + [
+            {"role": "assistant" if place % 2 else "user", "content": content}
+            for place, content in enumerate(contents)
+        ]
+
+
+def _paragraphs(*texts: str | None) -> str:
+    return "\n\n".join(filter(None, texts))

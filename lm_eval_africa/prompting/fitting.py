@@ -1,0 +1,92 @@
+"""Fitting prompts to the model's window: first the shots' bodies, then the article's tail."""
+
+from bisect import bisect_left
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from lm_eval_africa.documents import Document
+from lm_eval_africa.prompting.caps import Cap, answer_caps
+from lm_eval_africa.prompting.composing import Composer, Example
+from lm_eval_africa.prompting.shots import Shots
+
+
+@dataclass(slots=True)
+class Draft:
+    document: Document
+    body: str
+    examples: list[Example]
+    cap: Cap | None = None
+    text: str = ""
+    # Tokens that the window has left after the prompt and the least answer.
+    spare: int = 0
+    cut: bool = False
+
+
+def fit(composer: Composer, drafts: Sequence[Draft]) -> None:
+    """Write each draft's text, cutting its body as far as needed. One that cannot fit keeps a negative `spare`."""
+    if not composer.task.spec.family.ranks:
+        for draft, cap in zip(
+            drafts, answer_caps(composer, [draft.document for draft in drafts]), strict=True
+        ):
+            draft.cap = cap
+    encoder = composer.model.encoder
+    while drafts:
+        _measure(composer, drafts)
+        drafts = [draft for draft in drafts if draft.spare < 0 and draft.body]
+        for draft in drafts:
+            assert encoder is not None
+            shorter = encoder.without_last(draft.body, -draft.spare)
+            # Without a headline, an empty body would leave nothing to classify.
+            if shorter or composer.task.parts(draft.document)[0]:
+                draft.body, draft.cut = shorter, True
+            else:
+                drafts = [other for other in drafts if other is not draft]
+
+
+def _measure(composer: Composer, drafts: Sequence[Draft]) -> None:
+    model = composer.model
+    for draft in drafts:
+        draft.text = composer.text(draft.document, draft.body, draft.examples)
+    if model.encoder is None or model.window is None:
+        return
+    ranks = composer.task.spec.family.ranks
+    prompts = model.encoder.encode([draft.text.rstrip() if ranks else draft.text for draft in drafts])
+    for draft, prompt in zip(drafts, prompts, strict=True):
+        draft.spare = model.window - len(prompt)
+        if model.answers_in_window:
+            answer = (
+                draft.cap.least
+                if draft.cap
+                else max(map(len, model.encoder.labels(draft.text, composer.labels)))
+            )
+            # vLLM needs one token to spare. Every engine leaves it, so that all see the same prompts.
+            draft.spare -= answer + 1
+
+
+def shot_words(composer: Composer, documents: Sequence[Document], shots: Mapping[str, Shots]) -> int:
+    """The longest shot body, in words, that leaves the split's documents half the window."""
+    task, encoder, window = composer.task, composer.model.encoder, composer.model.window
+    sets = {tuple(shot["id"] for shot in chosen): chosen for chosen in shots.values()}.values()
+    rows = tuple({shot["id"]: shot for chosen in sets for shot in chosen}.values())
+    longest = max((len(task.parts(row)[1].split()) for row in rows), default=0)
+    if encoder is None or window is None or not longest:
+        return task.options.shot_words
+    fixed = encoder.lengths([task.parts(document)[0] for document in documents])
+    widest = documents[fixed.index(max(fixed))]
+    alone = Draft(widest, "", [])
+    fit(composer, [alone])
+    answer = alone.cap.least if alone.cap and composer.model.answers_in_window else 0
+
+    def too_long(words: int) -> bool:
+        lengths = encoder.lengths([" ".join(example) for example in composer.examples(rows, words)])
+        cost = dict(zip((row["id"] for row in rows), lengths, strict=True))
+        heaviest = max(sets, key=lambda chosen: sum(cost[shot["id"]] for shot in chosen))
+        shown = Draft(widest, "", composer.examples(heaviest, words))
+        fit(composer, [shown])
+        return shown.spare < 0 or alone.spare - shown.spare > (window - answer) // 2
+
+    if not too_long(task.options.shot_words):
+        return task.options.shot_words
+    # A shot without a headline keeps a word at least.
+    least = min(task.options.shot_words, int(task.options.input == "text"))
+    return max(least, bisect_left(range(min(longest, task.options.shot_words)), True, key=too_long) - 1)

@@ -1,0 +1,105 @@
+"""The options under `metadata["africa"]`: their values, and the tasks that each applies to."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import PurePath
+from typing import Annotated, Any, Literal, get_args, get_origin
+
+import msgspec
+
+from lm_eval_africa.documents import SAMPLE
+from lm_eval_africa.errors import UserError, unknown
+from lm_eval_africa.masakhanews.languages import TOPICS
+from lm_eval_africa.prompting.catalog import LANGUAGES, Family, Spec
+
+
+class Options(msgspec.Struct, frozen=True):
+    data_dir: str | None = None
+    split: Literal["test", "validation", "heldout"] = "test"
+    prompt: str = "default"
+    sampler: Literal["balanced", "random", "nearest", "paper"] = "balanced"
+    shot_language: str | None = None
+    input: Literal["headline_text", "headline", "text"] = "headline_text"
+    max_words: Annotated[int, msgspec.Meta(ge=1)] | None = None
+    shot_words: Annotated[int, msgspec.Meta(ge=0)] = 60
+    labels: Literal["language", "all"] = "language"
+    label_words: dict[str, str] | None = None
+    calibrate: bool = False
+    format: Literal["tags", "brackets"] = "tags"
+    gold: Literal["annotated", "official"] = "annotated"
+    constrain: bool = False
+    fast: bool = True
+
+
+OPTION_TYPES = {field.name: field.type for field in msgspec.structs.fields(Options)}
+
+_Scope = tuple[str, Callable[[Family], bool]]
+_NEWS: _Scope = "MasakhaNEWS tasks", lambda family: family.benchmark == "masakhanews"
+_SLOTS: _Scope = "MASSIVE generation tasks", lambda family: family.benchmark == "massive" and not family.ranks
+_SCOPES: dict[str, _Scope] = {
+    **dict.fromkeys(["input", "max_words", "shot_words", "labels", "label_words"], _NEWS),
+    **dict.fromkeys(["format", "gold"], _SLOTS),
+    "calibrate": ("ranking tasks", lambda family: family.ranks),
+    "constrain": ("generation tasks", lambda family: not family.ranks),
+}
+
+
+def applies(name: str, family: Family) -> bool:
+    return name not in _SCOPES or _SCOPES[name][1](family)
+
+
+def check(given: object, specs: Sequence[Spec]) -> None:
+    """Refuse options that are wrong, or that would do nothing to any of these tasks."""
+    for name in _parse(given):
+        if not any(applies(name, spec.family) for spec in specs):
+            raise UserError(
+                f"The option '{name}' applies to {_SCOPES[name][0]}, and none is selected. Remove it."
+            )
+
+
+def options_for(spec: Spec, given: object) -> Options:
+    values = {name: value for name, value in _parse(given).items() if applies(name, spec.family)}
+    options = Options(**(spec.family.config["metadata"].get("defaults", {}) | values))
+    benchmark = spec.family.benchmark
+    if options.sampler == "paper" and benchmark != "masakhanews":
+        raise UserError(f"sampler: paper gives the MasakhaNEWS paper's sets. Choose another for {spec.name}.")
+    if options.split == "heldout" and benchmark != "massive":
+        raise UserError(f"Only MASSIVE has split: heldout. Use test or validation for {spec.name}.")
+    codes = [code for code in LANGUAGES[benchmark] if code != SAMPLE]
+    if options.shot_language not in (None, *codes):
+        raise UserError(f"{spec.name}: {unknown('shot_language', options.shot_language, codes)}")
+    return options
+
+
+def _parse(given: object) -> dict[str, Any]:
+    if given is None:
+        return {}
+    if not isinstance(given, Mapping):
+        raise UserError('Options must be a map, as in --metadata \'{"africa": {"split": "validation"}}\'.')
+    return {name: _value(name, value) for name, value in given.items()}
+
+
+def _value(name: str, value: object) -> Any:
+    if name not in OPTION_TYPES:
+        raise UserError(unknown("option", name, OPTION_TYPES))
+    kind = OPTION_TYPES[name]
+    if get_origin(kind) is Literal and value not in get_args(kind):
+        raise UserError(unknown(f"value of the option {name}:", value, get_args(kind)))
+    try:
+        parsed = msgspec.convert(str(value) if isinstance(value, PurePath) else value, kind, strict=False)
+    except msgspec.ValidationError as error:
+        raise UserError(f"The option {name} cannot be {value!r}. {error}.") from None
+    return _label_words(parsed) if name == "label_words" and parsed else parsed
+
+
+def _label_words(words: dict[str, str]) -> dict[str, str]:
+    for topic, word in words.items():
+        if topic not in TOPICS:
+            raise UserError(f"label_words: {unknown('topic', topic, TOPICS)}")
+        if not word.strip() or "\n" in word:
+            raise UserError(f"label_words: the word for {topic} must be one line of text.")
+    words = {topic: word.strip() for topic, word in sorted(words.items())}
+    spelled = [words.get(topic, topic).casefold() for topic in TOPICS]
+    for word in spelled:
+        if spelled.count(word) > 1:
+            raise UserError(f"label_words: '{word}' would stand for two topics. Give each its own word.")
+    return words

@@ -1,0 +1,59 @@
+"""What a prompt depends on beside the task: the run's settings and the model."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from lm_eval_africa.prompting.tokenizing import Encoder
+
+Messages = list[dict[str, str]]
+DEFAULT_SEED = 1234
+
+
+@dataclass(frozen=True)
+class RunSettings:
+    num_fewshot: int = 0
+    seed: int = DEFAULT_SEED
+    system_instruction: str | None = None
+    multiturn: bool = False
+    generation: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Reasoning:
+    """A model that reasons before it answers."""
+
+    # Put after the chat template, this makes the answer come next.
+    closing: str = ""
+    # The template has opened the block, so the output shows only its end.
+    opened: bool = False
+
+
+@dataclass(frozen=True)
+class Chat:
+    # The conversation as the model reads it.
+    text: Callable[[Messages], str]
+    # The conversation as it is sent, where a server applies the template.
+    request: Callable[[Messages], Any] | None = None
+    digest: str = ""
+
+
+@dataclass(frozen=True)
+class ModelView:
+    """The default is a model of which nothing is known: nothing is cut for it."""
+
+    encoder: Encoder | None = None
+    window: int | None = None
+    # False where the answer does not take room from the prompt, as in an encoder-decoder.
+    answers_in_window: bool = True
+    chat: Chat | None = None
+    reasoning: Reasoning | None = None
+    special_tokens: re.Pattern[str] | None = None
+    sampling_seed: int | None = None
+
+    def as_text(self, text: str) -> str:
+        """Break up any special token that a document spells out, so that it cannot end a turn."""
+        if self.special_tokens is None:
+            return text
+        return self.special_tokens.sub(lambda found: f"{found[0][0]}\u200b{found[0][1:]}", text)

@@ -1,0 +1,18 @@
+# The model ranks the 60 intents by log-likelihood.
+task: "massive_{language}_intent"
+dataset_path: massive
+output_type: multiple_choice
+test_split: test
+fewshot_split: train
+# The `default` prompt, under prompts/.
+doc_to_text: massive/instruction.jinja
+filter_list:
+  - name: none
+    filter:
+      - function: take_first
+metric_list:
+  - {metric: intent_acc, aggregation: africa_mean, higher_is_better: true}
+  # Reported where the model has a tokenizer.
+  - {metric: unknown_tokens, aggregation: africa_ratio, higher_is_better: false}
+metadata:
+  version: 1
