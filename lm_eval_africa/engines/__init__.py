@@ -1,0 +1,1 @@
+"""What computes answers: shared-prefix scorers, grammars, baselines and stored predictions."""

@@ -1,0 +1,194 @@
+"""Causal transformers: all prompts and labels form one tree, and each of its tokens is computed once.
+
+The tree is fed depth first, in chunks. In that order a token's ancestors follow from the depths alone,
+and the only keys and values that later tokens need are those on the path to the latest one.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, islice
+from typing import Any, NamedTuple
+
+import torch
+from transformers import DynamicCache
+
+from lm_eval_africa.engines.architectures import cache_argument, without_adapter
+from lm_eval_africa.engines.logits import edge_scores
+from lm_eval_africa.engines.tree import Job, Score
+from lm_eval_africa.prompting.tokenizing import common_length
+
+
+class Node(NamedTuple):
+    token: int
+    depth: int
+    # The tokens to score after this one. None where no logits are needed.
+    children: Sequence[int] | None = None
+
+
+class CausalTree:
+    def __init__(self, model: Any, device: torch.device, chunk: int) -> None:
+        self._model, self._device, self._chunk = model, device, chunk
+        base = without_adapter(model)
+        config = base.config.get_text_config()
+        self._dtype = base.dtype
+        self._window = getattr(config, "sliding_window", None)
+        self._by_layer_type = bool(getattr(config, "layer_types", None))
+        self._cache_name = cache_argument(model)
+        # Built without the config, so that sliding layers keep every entry and the mask does the sliding.
+        self._cache = DynamicCache()
+        self._context: list[int] = []
+
+    def score(self, jobs: Sequence[Job]) -> Iterator[list[Score]]:
+        """Each job's label scores, in order. Jobs that share a prefix should be neighbours."""
+
+        def nodes(job: Job) -> list[Node]:
+            context, tree = job[0].ids(), job[1]
+            labels = zip(tree.paths[1:], tree.children[1:], strict=True)
+            return self._branch(context, tree.children[0]) + [
+                Node(path[-1], len(context) - 1 + len(path), children) for path, children in labels
+            ]
+
+        def scored(chunk: list[Node]) -> list[Score]:
+            children = [node.children for node in chunk if node.children is not None]
+            logits = self._advance(chunk)
+            return edge_scores(logits, children) if children else []
+
+        edges = chain.from_iterable(map(scored, self._chunks(map(nodes, jobs))))
+        for _, tree in jobs:
+            yield tree.scores(list(islice(edges, tree.edge_count)))
+
+    def generate(
+        self,
+        prompts: Sequence[list[int]],
+        cap: int,
+        is_done: Callable[[list[int]], bool],
+        restrict: Callable[[Sequence[list[int]], torch.Tensor], torch.Tensor] | None = None,
+    ) -> list[list[int]]:
+        """Greedy answers. The rows of the batch are branches of one sequence, so the prefix is held once."""
+        cache, depths, visible, logits = self._prefill(prompts)
+        answers: list[list[int]] = [[] for _ in prompts]
+        rows = list(range(len(prompts)))
+        while True:
+            if restrict:
+                logits = restrict([answers[row] for row in rows], logits)
+            for row, token in zip(rows, logits.argmax(-1).tolist(), strict=True):
+                answers[row].append(token)
+            going = [
+                place
+                for place, row in enumerate(rows)
+                if len(answers[row]) < cap and not is_done(answers[row])
+            ]
+            if not going:
+                return answers
+            rows = [rows[place] for place in going]
+            new_depths = self._tensor([len(prompts[row]) + len(answers[row]) - 1 for row in rows])
+            depths = torch.cat([depths, new_depths])
+            visible = torch.cat(
+                [visible[going], torch.eye(len(rows), dtype=torch.bool, device=self._device)], dim=1
+            )
+            logits = self._forward(
+                [answers[row][-1] for row in rows], depths, visible, cache, range(len(rows))
+            )
+
+    def _prefill(self, prompts: Sequence[list[int]]) -> tuple[Any, torch.Tensor, torch.Tensor, torch.Tensor]:
+        """A cache of all the prompts' tokens, their depths, which of them each prompt has, and its next logits."""
+        branches = [self._branch(prompt, ()) for prompt in prompts]
+        reused = branches[0][0].depth
+        pieces: list[list[tuple[torch.Tensor, torch.Tensor]]] = []
+        if reused:
+            pieces.append(
+                [(layer.keys[:, :, :reused], layer.values[:, :, :reused]) for layer in self._cache.layers]
+            )
+        logits = torch.cat([self._advance(chunk, pieces) for chunk in self._chunks(branches)])
+        cache = DynamicCache()
+        for number, layer in enumerate(zip(*pieces, strict=True)):
+            keys, values = (torch.cat(part, dim=2) for part in zip(*layer, strict=True))
+            cache.update(keys, values, number)
+        depths = self._tensor([*range(reused), *(node.depth for branch in branches for node in branch)])
+        ends = self._tensor([len(branch) for branch in branches]).cumsum(0) + reused - 1
+        return cache, depths, _ancestors(depths, ends), logits
+
+    def _branch(self, context: list[int], children: Sequence[int]) -> list[Node]:
+        """The part of a context that the one before it does not have."""
+        shared = min(common_length(context, self._context), len(context) - 1)
+        self._context = context
+        inner = [Node(context[depth], depth) for depth in range(shared, len(context) - 1)]
+        return [*inner, Node(context[-1], len(context) - 1, children)]
+
+    def _chunks(self, branches: Iterable[list[Node]]) -> Iterator[list[Node]]:
+        """Short branches are packed and long ones split evenly: attention across branches is computed, then masked."""
+        chunk: list[Node] = []
+        for branch in branches:
+            size = -(-len(branch) // -(-len(branch) // self._chunk))
+            for start in range(0, len(branch), size):
+                if len(chunk) + len(branch[start : start + size]) > self._chunk:
+                    yield chunk
+                    chunk = []
+                chunk += branch[start : start + size]
+        if chunk:
+            yield chunk
+
+    def _advance(self, chunk: list[Node], harvest: list[Any] | None = None) -> torch.Tensor:
+        """Run a chunk on the cached path. Gives the logits of the nodes that have children."""
+        past = chunk[0].depth
+        self._select(slice(past))
+        depths = self._tensor([*range(past), *(node.depth for node in chunk)])
+        visible = _ancestors(depths, torch.arange(past, len(depths), device=self._device))
+        wanted = [place for place, node in enumerate(chunk) if node.children is not None]
+        logits = self._forward([node.token for node in chunk], depths, visible, self._cache, wanted or [0])
+        if harvest is not None:
+            harvest.append(
+                [
+                    (one.keys[:, :, past:].clone(), one.values[:, :, past:].clone())
+                    for one in self._cache.layers
+                ]
+            )
+        if chunk[-1].depth + 1 < len(depths):
+            self._select(visible[-1].nonzero().squeeze(1))
+        return logits[: len(wanted)]
+
+    def _select(self, entries: slice | torch.Tensor) -> None:
+        for layer in self._cache.layers:
+            here = entries if isinstance(entries, slice) else entries.to(layer.keys.device)
+            layer.keys, layer.values = layer.keys[:, :, here], layer.values[:, :, here]
+
+    def _forward(
+        self,
+        tokens: list[int],
+        depths: torch.Tensor,
+        visible: torch.Tensor,
+        cache: Any,
+        wanted: Iterable[int],
+    ) -> torch.Tensor:
+        positions = depths[-len(tokens) :]
+        mask = near = self._additive(visible)
+        if self._window:
+            near = self._additive(visible & (positions[:, None] - depths < self._window))
+        by_type = {"full_attention": mask, "sliding_attention": near}
+        return self._model(
+            input_ids=self._tensor(tokens)[None],
+            position_ids=positions[None],
+            attention_mask=by_type if self._window and self._by_layer_type else near,
+            use_cache=True,
+            # An index on the CPU serves a model on any device.
+            logits_to_keep=torch.tensor(list(wanted)),
+            **{self._cache_name: cache},
+        ).logits[0]
+
+    def _additive(self, visible: torch.Tensor) -> torch.Tensor:
+        mask = torch.zeros(visible.shape, dtype=self._dtype, device=self._device)
+        return mask.masked_fill_(~visible, torch.finfo(self._dtype).min)[None, None]
+
+    def _tensor(self, numbers: list[int]) -> torch.Tensor:
+        return torch.tensor(numbers, device=self._device)
+
+
+def _ancestors(depths: torch.Tensor, nodes: torch.Tensor) -> torch.Tensor:
+    """For each of `nodes`, the entries on its path: those whose subtree has not ended before it."""
+    ends = [len(depths)] * len(depths)
+    path: list[int] = []
+    for entry, depth in enumerate(depths.tolist()):
+        for closed in path[depth:]:
+            ends[closed] = entry
+        path[depth:] = [entry]
+    entries = torch.arange(len(depths), device=depths.device)
+    return (entries <= nodes[:, None]) & (nodes[:, None] < torch.tensor(ends, device=depths.device))

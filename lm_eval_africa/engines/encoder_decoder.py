@@ -1,0 +1,79 @@
+"""Encoder-decoder transformers: a prompt is encoded once, and all labels share its cross-attention keys."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import torch
+from torch.nn.utils.rnn import pad_sequence
+from transformers import DynamicCache, EncoderDecoderCache
+
+from lm_eval_africa.engines.architectures import cache_argument
+from lm_eval_africa.engines.logits import edge_scores
+from lm_eval_africa.engines.tree import Job, LabelTree, Score
+
+
+class EncoderDecoderTree:
+    def __init__(self, model: Any, device: torch.device, batch_size: int) -> None:
+        self._model, self._device, self._batch_size = model, device, batch_size
+        self._start = model.config.decoder_start_token_id
+        self._cache_name = cache_argument(model)
+
+    def score(self, jobs: Sequence[Job]) -> Iterator[list[Score]]:
+        """Each job's label scores, in order. Jobs of like length should be neighbours."""
+        for start in range(0, len(jobs), self._batch_size):
+            batch = jobs[start : start + self._batch_size]
+            prompts = self._padded([context.ids() for context, _ in batch])
+            mask = self._padded([[1] * len(context) for context, _ in batch])
+            branching = any(len(tree.paths) > 1 for _, tree in batch)
+            cache = EncoderDecoderCache(DynamicCache(), DynamicCache())
+            roots = self._model(
+                input_ids=prompts,
+                attention_mask=mask,
+                decoder_input_ids=self._padded([[self._start]] * len(batch)),
+                use_cache=branching,
+                **({self._cache_name: cache} if branching else {}),
+            )
+            for row, (context, tree) in enumerate(batch):
+                logits = roots.logits[row]
+                if len(tree.paths) > 1:
+                    encoded = roots.encoder_last_hidden_state[row, : len(context)]
+                    logits = torch.cat([logits, self._below_root(tree, cache, row, encoded)])
+                yield tree.scores(edge_scores(logits, tree.children))
+
+    def _below_root(self, tree: LabelTree, cache: Any, row: int, encoded: torch.Tensor) -> torch.Tensor:
+        """The logits after each path but the first.
+
+        T5 takes positions from a token's index, so the paths run as a batch and not under a tree mask.
+        """
+        paths = tree.paths[1:]
+        longest = [
+            path for path, after in zip(paths, [*paths[1:], ()], strict=True) if after[: len(path)] != path
+        ]
+        place = {
+            path[:depth]: (n, depth - 1)
+            for n, path in enumerate(longest)
+            for depth in range(1, len(path) + 1)
+        }
+
+        def spread(source: Any) -> Any:
+            copy = DynamicCache()
+            for number, layer in enumerate(source.layers):
+                keys, values = (part[row : row + 1, :, : len(encoded)] for part in (layer.keys, layer.values))
+                copy.update(keys, values, number)
+                # Views, not copies.
+                copy.layers[number].keys = keys.expand(len(longest), -1, -1, -1)
+                copy.layers[number].values = values.expand(len(longest), -1, -1, -1)
+            return copy
+
+        shared = EncoderDecoderCache(spread(cache.self_attention_cache), spread(cache.cross_attention_cache))
+        logits = self._model(
+            encoder_outputs=(encoded.expand(len(longest), -1, -1),),
+            decoder_input_ids=self._padded(longest),
+            use_cache=True,
+            **{self._cache_name: shared},
+        ).logits
+        rows, steps = zip(*(place[path] for path in paths), strict=True)
+        return logits[list(rows), list(steps)]
+
+    def _padded(self, rows: Sequence[Sequence[int]]) -> torch.Tensor:
+        return pad_sequence([torch.tensor(row) for row in rows], batch_first=True).to(self._device)

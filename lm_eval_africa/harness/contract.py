@@ -1,0 +1,59 @@
+"""The lm-eval internals that the plugin relies on, by module: each name, and the parameters it must take."""
+
+import inspect
+from operator import attrgetter
+from types import ModuleType
+
+_MODEL = {"_encode_pair": "context continuation", "tok_encode": "string add_special_tokens", "max_length": ""}
+CONTRACT = {
+    "lm_eval.tasks._index": {
+        "TaskIndex.build": "paths",
+        "TaskIndex.process_cfg": "cfg path index_",
+        "Entry": "yaml_path",
+    },
+    "lm_eval.tasks.manager": {"TaskManager": "include_defaults metadata", "TaskManager._load_spec": "spec"},
+    "lm_eval.evaluator": {
+        "evaluate": "lm task_dict limit samples system_instruction apply_chat_template fewshot_as_multiturn",
+        "simple_evaluate": "model model_args tasks task_manager metadata evaluation_tracker num_fewshot predict_only",
+        "_handle_back_comp": "nested_dict",
+        "get_sample_size": "task limit",
+    },
+    "lm_eval.api.task": {
+        "ConfigurableTask.build_all_requests": "limit samples rank world_size",
+        "ConfigurableTask.doc_iterator": "limit samples rank world_size",
+        "ConfigurableTask.set_fewshot_seed": "seed",
+        "ConfigurableTask.override_metric": "metric_name",
+        "ConfigurableTask.dump_config": "",
+    },
+    "lm_eval.api.model": {"CachingLM": "lm", "CacheHook.add_partial": "attr req res"},
+    "lm_eval._cli.harness": {"HarnessCLI.execute": "args"},
+    "lm_eval.config.evaluate_config": {
+        "EvaluatorConfig._configure": "",
+        "EvaluatorConfig.process_tasks": "metadata",
+    },
+    "lm_eval.models.huggingface": {
+        f"HFLM.{name}": parameters
+        for name, parameters in {
+            **_MODEL,
+            "_create_model": "pretrained",
+            "_model_call": "inps",
+            "_model_generate": "context max_length stop",
+            "_loglikelihood_tokens": "requests",
+            "tok_batch_encode": "strings left_truncate_len",
+        }.items()
+    },
+    "lm_eval.models.vllm_causallms": {
+        f"VLLM.{name}": parameters
+        for name, parameters in {**_MODEL, "_model_generate": "requests generate sampling_params"}.items()
+    },
+}
+
+
+def verify(module: ModuleType) -> None:
+    for name, parameters in CONTRACT[module.__name__].items():
+        try:
+            found = attrgetter(name)(module)
+        except AttributeError:
+            raise LookupError(f"this lm-eval has no {name}; lm-eval 0.4.13 does") from None
+        if parameters and (missing := set(parameters.split()) - set(inspect.signature(found).parameters)):
+            raise LookupError(f"in this lm-eval {name} takes no {min(missing)}; in lm-eval 0.4.13 it does")

@@ -1,0 +1,180 @@
+"""lm-eval's HFLM on the fast path. Its generate_until still batches, decodes and trims the answers."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from itertools import groupby
+from typing import Any
+
+import torch
+from lm_eval.api.instance import Instance
+from lm_eval.models.huggingface import HFLM
+from torch.nn.utils.rnn import pad_sequence
+
+from lm_eval_africa.engines import architectures
+from lm_eval_africa.engines.causal import CausalTree
+from lm_eval_africa.engines.encoder_decoder import EncoderDecoderTree
+from lm_eval_africa.engines.tree import Job, Score
+from lm_eval_africa.harness.backend import Engine
+from lm_eval_africa.harness.patching import patched
+
+# Tokens in one forward pass. A CPU is full with few, and pays for all the attention that the mask discards.
+CPU_CHUNK, GPU_CHUNK = 512, 2048
+# Rows under `--batch_size auto`. lm-eval's own probe assumes prompts as long as the window.
+AUTO_ROWS = 8
+# A batch of answers may always hold this many tokens beside the shared prefix, in at most this many rows.
+ANSWER_TOKENS, ANSWER_ROWS = 4096, 64
+
+# A checkpoint's generation_config may switch these on. vLLM ignores it, and so must greedy decoding here.
+_GREEDY = {"num_beams": 1, "repetition_penalty": 1.0, "no_repeat_ngram_size": 0, "min_length": 0}
+_OTHER_RULES = (
+    "bad_words_ids",
+    "suppress_tokens",
+    "begin_suppress_tokens",
+    "sequence_bias",
+    "min_new_tokens",
+)
+_FORCED = ("forced_bos_token_id", "forced_eos_token_id")
+_PLAIN_SETTINGS = {"until", "do_sample", "temperature", "max_gen_toks", "extra_args"}
+
+
+class Transformers(Engine):
+    @property
+    def _causal(self) -> bool:
+        return self.lm.backend == "causal"
+
+    @property
+    def _rows(self) -> int:
+        return (
+            min(AUTO_ROWS, self.lm.max_batch_size or AUTO_ROWS)
+            if self.lm.batch_size == "auto"
+            else self.lm.batch_size
+        )
+
+    def obstacle(self) -> str | None:
+        own = self.overridden(HFLM, "_model_call", "_model_generate", "_loglikelihood_tokens")
+        return own or architectures.obstacle(self.lm.model, not self._causal)
+
+    def order(self, context: str) -> Any:
+        return context if self._causal else (-len(self.encoder.context(context)), context)
+
+    def score(self, jobs: Sequence[Job]) -> Iterator[list[Score]]:
+        lm = self.lm
+        scorer = self._tree() if self._causal else EncoderDecoderTree(lm.model, lm.device, self._rows)
+        return scorer.score(jobs)
+
+    def rank(self, requests: list[Instance], fast: bool) -> list[Score]:
+        with self._inference():
+            return super().rank(requests, fast)
+
+    def generate(self, requests: list[Instance], fast: bool) -> list[str]:
+        answers = []
+        # Task by task, since each has its own prefix.
+        for _, same_task in groupby(requests, key=lambda request: request.task_name):
+            batch = list(same_task)
+            shares = fast and self._causal and self._is_plain_greedy(batch[0].args[1]) and self.can_be_fast()
+            changes: dict[str, Any] = {"_model_generate": self._generator(self._tree() if shares else None)}
+            if fast:
+                changes |= {"tok_encode": self._known_tokens, "tok_batch_encode": self._known_batch}
+                changes["batch_size_per_gpu"] = self._shared_rows(batch) if shares else self._rows
+            with patched(self.lm, **changes):
+                answers += self.own_answers(batch)
+        return answers
+
+    def _tree(self) -> CausalTree:
+        return CausalTree(
+            self.lm.model, self.lm.device, CPU_CHUNK if self.lm.device.type == "cpu" else GPU_CHUNK
+        )
+
+    @contextmanager
+    def _inference(self) -> Iterator[None]:
+        dtype = self.lm.mixed_precision_dtype
+        with torch.no_grad(), torch.autocast(self.lm.device.type, dtype=dtype, enabled=dtype is not None):
+            yield
+
+    def _is_plain_greedy(self, settings: dict[str, Any]) -> bool:
+        rules = any(
+            getattr(self.lm.model.generation_config, name, None) for name in (*_OTHER_RULES, *_FORCED)
+        )
+        return set(settings) <= _PLAIN_SETTINGS and not settings.get("do_sample") and not rules
+
+    def _shared_rows(self, requests: list[Instance]) -> int:
+        """As many rows as take the memory that --batch_size whole prompts would."""
+        prompts = self.encoder.encode([request.args[0] for request in requests])
+        cap = max(request.args[1]["max_gen_toks"] for request in requests)
+        budget = max(ANSWER_TOKENS, self._rows * (max(map(len, prompts)) + cap))
+        rows = budget // (max(len(prompt.own) for prompt in prompts) + cap)
+        return max(self._rows, min(rows, self.lm.max_batch_size or ANSWER_ROWS))
+
+    def _known_tokens(self, text: str) -> list[int]:
+        return self.encoder.encode([text])[0].ids()
+
+    def _known_batch(self, texts: Sequence[str], **_: Any) -> tuple[torch.Tensor, torch.Tensor]:
+        rows = [torch.tensor(self._known_tokens(text)) for text in texts]
+        ids = pad_sequence(
+            rows, batch_first=True, padding_value=self.lm.tokenizer.pad_token_id, padding_side="left"
+        )
+        return ids, pad_sequence(
+            [torch.ones_like(row) for row in rows], batch_first=True, padding_side="left"
+        )
+
+    @cached_property
+    def _vocabulary(self) -> Any:
+        from lm_eval_africa.engines.grammar import Vocabulary
+
+        return Vocabulary(self.lm.tokenizer)
+
+    def _generator(self, tree: CausalTree | None) -> Any:
+        """What stands in for HFLM._model_generate."""
+        lm, own = self.lm, self.lm._model_generate
+        ends = lm.model.generation_config.eos_token_id
+        ends = {lm.eot_token_id, *(ends if isinstance(ends, list) else [ends])} - {None}
+
+        def generate(
+            context: torch.Tensor, max_length: int, stop: list[str], **settings: Any
+        ) -> torch.Tensor:
+            cap = max_length - context.shape[1]
+            prompts = [
+                row[mask.bool()].tolist()
+                for row, mask in zip(context, settings["attention_mask"], strict=True)
+            ]
+            grammar = self._grammar(settings.pop("extra_args", {}))
+
+            def is_done(answer: list[int]) -> bool:
+                tail = lm.tokenizer.decode(answer[-max(map(len, stop)) - 2 :])
+                return answer[-1] in ends or any(text in tail for text in filter(None, stop))
+
+            # lm-eval counts the prompt into an encoder-decoder's cap, which then depends on the batch.
+            start = context.shape[1] if self._causal else 1
+            if tree:
+                with self._inference():
+                    answers = [
+                        context.new_tensor(answer) for answer in tree.generate(prompts, cap, is_done, grammar)
+                    ]
+                padded = pad_sequence(answers, batch_first=True, padding_value=lm.eot_token_id)
+                output = torch.cat([context, padded], dim=1)
+            else:
+                if grammar:
+                    settings["logits_processor"] = [
+                        lambda ids, logits: grammar(ids[:, start:].tolist(), logits)
+                    ]
+                if self._causal:
+                    # Or a row that has ended its turn writes on for as long as its batch does.
+                    settings.setdefault("eos_token_id", sorted(ends))
+                output = own(context=context, max_length=start + cap, stop=stop, **(_GREEDY | settings))
+            for prompt, answer in zip(prompts, output[:, start:].tolist(), strict=False):
+                stopped = not ends.isdisjoint(answer) or any(
+                    text in lm.tokenizer.decode(answer) for text in filter(None, stop)
+                )
+                if len(answer) >= cap and not stopped:
+                    self.note_cut_off(prompt)
+            return output
+
+        return generate
+
+    def _grammar(self, extra: dict[str, str]) -> Any:
+        if "grammar" not in extra:
+            return None
+        from lm_eval_africa.engines.grammar import Grammar
+
+        return Grammar(self._vocabulary, extra["grammar"])

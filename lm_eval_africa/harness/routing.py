@@ -1,0 +1,94 @@
+"""Sending our tasks' requests to the right back end, and all others where they went before."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from lm_eval.api.instance import Instance
+
+from lm_eval_africa.errors import UserError
+from lm_eval_africa.harness.backend import Backend, Engine
+from lm_eval_africa.harness.chat_server import ChatServer
+from lm_eval_africa.harness.patching import patched
+from lm_eval_africa.harness.task import AfricaTask
+from lm_eval_africa.harness.view import is_instance
+from lm_eval_africa.prompting.caps import CAP_NAMES
+from lm_eval_africa.prompting.settings import ModelView
+
+
+def backend_for(lm: Any, model: ModelView, tasks: Mapping[str, AfricaTask]) -> Backend:
+    """The model's back end, checked to serve these tasks."""
+    backend = Backend(lm, model)
+    # The multimodal subclasses prepare their inputs in their own way.
+    text_only = not getattr(lm, "MULTIMODAL", False)
+    if text_only and is_instance(lm, "huggingface", "HFLM"):
+        from lm_eval_africa.harness.hf import Transformers
+
+        backend = Transformers(lm, model)
+    elif text_only and is_instance(lm, "vllm_causallms", "VLLM"):
+        from lm_eval_africa.harness.vllm import Vllm
+
+        backend = Vllm(lm, model)
+    elif is_instance(lm, "openai_completions", "LocalChatCompletion"):
+        capped = [
+            name for name, task in tasks.items() if set(task.config.generation_kwargs or ()) & set(CAP_NAMES)
+        ]
+        backend = ChatServer(lm, model, capped)
+    for task in tasks.values():
+        _check(backend, task)
+    return backend
+
+
+def _check(backend: Backend, task: AfricaTask) -> None:
+    lm, model, spec = backend.lm, backend.model, task.plan.spec
+    if spec.family.ranks:
+        by_server = is_instance(lm, "api_models", "TemplateAPI") and (
+            not model.encoder or model.chat and model.chat.request
+        )
+        if by_server or isinstance(backend, ChatServer) or getattr(lm, "enable_thinking", None):
+            raise UserError(cannot_rank(task))
+    elif isinstance(backend, ChatServer) and not model.chat:
+        raise UserError("A chat completions model takes conversations. Add --apply_chat_template.")
+    elif task.plan.options.constrain and not isinstance(backend, Engine):
+        raise UserError("The option constrain needs --model hf or --model vllm. Remove it for this model.")
+
+
+def cannot_rank(task: AfricaTask) -> str:
+    spec = task.plan.spec
+    writing = (
+        f"{spec.name}_gen" if spec.family.benchmark == "masakhanews" else spec.name.removesuffix("_intent")
+    )
+    return f"{spec.name} ranks labels by log-likelihood, which this model cannot do as it is set up. Use {writing}."
+
+
+@contextmanager
+def routed(backend: Backend, tasks: Mapping[str, AfricaTask]) -> Iterator[None]:
+    def route(own: Callable[..., list[Any]], ours: Callable[[list[Instance], bool], list[Any]]) -> Any:
+        def answer(requests: list[Instance]) -> list[Any]:
+            # By `fast`; None for the tasks of others.
+            lanes = defaultdict(list)
+            fast = {name: task.plan.options.fast for name, task in tasks.items()}
+            for request in requests:
+                lanes[fast.get(request.task_name)].append(request)
+            answers = {
+                lane: iter(own(share) if lane is None else ours(share, lane)) for lane, share in lanes.items()
+            }
+            return [next(answers[fast.get(request.task_name)]) for request in requests]
+
+        return answer
+
+    def rank(requests: list[Instance], fast: bool) -> list[Any]:
+        try:
+            return backend.rank(requests, fast)
+        except NotImplementedError:
+            if isinstance(backend, Engine):
+                raise
+            raise UserError(cannot_rank(tasks[requests[0].task_name])) from None
+
+    with patched(
+        backend.lm,
+        loglikelihood=route(backend.own_loglikelihood, rank),
+        generate_until=route(backend.own_generate_until, backend.generate),
+    ):
+        yield

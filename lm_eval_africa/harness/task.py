@@ -1,0 +1,225 @@
+"""The lm-eval task behind every family."""
+
+import math
+import random
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
+from functools import partial
+from typing import Any
+
+from lm_eval.api.instance import Instance
+from lm_eval.api.task import ConfigurableTask
+
+from lm_eval_africa.answers import REASONING_CLOSES, Answer
+from lm_eval_africa.documents import Document
+from lm_eval_africa.errors import UserError
+from lm_eval_africa.harness.filters import filter_arguments
+from lm_eval_africa.harness.patching import patched
+from lm_eval_africa.masakhanews.answers import INVALID
+from lm_eval_africa.metrics import examples
+from lm_eval_africa.prompting import catalog
+from lm_eval_africa.prompting.building import Builder, Prompt
+from lm_eval_africa.prompting.caps import CAP_NAMES
+from lm_eval_africa.prompting.plan import Plan
+from lm_eval_africa.prompting.settings import DEFAULT_SEED, ModelView, RunSettings
+from lm_eval_africa.prompting.signature import protocol, signature
+
+# The version of the keys that we add to lm-eval's results and samples.
+RESULTS_FORMAT = 1
+
+
+class _Split(list[Document]):
+    """A list with the one attribute of a `datasets.Dataset` that lm-eval reads."""
+
+    @property
+    def features(self) -> Document:
+        return self[0]
+
+
+class AfricaTask(ConfigurableTask):
+    def __init__(self, config: dict[str, Any]) -> None:
+        spec = catalog.tasks()[config["task"]]
+        self.given = config["metadata"].get("africa")
+        self.plan = plan = Plan(spec, self.given)
+        self.seed = DEFAULT_SEED
+        self.predict_only = False
+        self._builder: Builder | None = None
+        self._prompts: dict[str, Prompt] = {}
+        # Set on the first rank: each metric's per-example values by id.
+        self.values: dict[str, dict[str, Any]] = {}
+        steps = config["filter_list"][0]["filter"]
+        steps = [step | filter_arguments(step["function"], plan.task) for step in steps]
+        super().__init__(
+            config={name: value for name, value in config.items() if name != "class"}
+            | {
+                "test_split": plan.options.split,
+                "filter_list": [config["filter_list"][0] | {"filter": steps}],
+                # Any value keeps lm-eval from looking our metrics up on the Hub.
+                "process_results": "process_results",
+                # Not the rest: lm-eval merges model_args, API keys included, into the metadata.
+                "metadata": {"version": spec.family.config["metadata"]["version"]},
+            }
+        )
+
+    def download(self, *_: Any, **__: Any) -> None:
+        self.dataset = {self.plan.options.split: _Split(self.plan.documents)}
+
+    def fewshot_docs(self) -> None:
+        """Shots come from our samplers, which read train only if they are used."""
+
+    def set_fewshot_seed(self, seed: int | None = None) -> None:
+        self.seed = random.randrange(2**31) if seed is None else seed
+
+    def override_metric(self, metric_name: str) -> None:
+        super().override_metric(metric_name)
+        self.predict_only = True
+
+    def doc_to_text(self, doc: Document, doc_to_text: object = None) -> str:
+        return Builder(self.plan, RunSettings(), ModelView()).alone(doc)
+
+    def doc_to_target(self, doc: Document, doc_to_target: object = None) -> str:
+        return self.plan.task.answer(doc)
+
+    def doc_to_choice(self, doc: Document, doc_to_choice: object = None) -> list[str]:
+        return [word + self.plan.task.end_mark for word in self.plan.task.words.values()]
+
+    def bind(
+        self, model: ModelView, scored: Sequence[Document], system_instruction: str | None, multiturn: bool
+    ) -> None:
+        """Meet the model. `scored` are the documents of all ranks."""
+        generation = dict(self.config.generation_kwargs or {})
+        usual_stops = self.plan.spec.family.config.get("generation_kwargs", {}).get("until")
+        if (model.chat or model.reasoning) and generation and generation["until"] == usual_stops:
+            generation["until"] = []
+        run = RunSettings(self.config.num_fewshot or 0, self.seed, system_instruction, multiturn, generation)
+        self._builder = Builder(self.plan, run, model)
+        self._scored = scored
+        self._protocol = protocol(self._builder, scored)
+
+    @property
+    def builder(self) -> Builder:
+        if self._builder is None:
+            raise UserError(
+                f"{self.task_name} has not met its model. Call lm_eval_africa.register() "
+                "before you import evaluate or simple_evaluate from lm_eval."
+            )
+        return self._builder
+
+    def build_all_requests(
+        self,
+        *,
+        limit: int | None = None,
+        samples: list[int] | None = None,
+        rank: int = 0,
+        world_size: int = 1,
+        **_: Any,
+    ) -> None:
+        """lm-eval's request cache is never used: its key leaves out most of what decides a prompt."""
+        share = list(self.doc_iterator(rank=rank, limit=limit, samples=samples, world_size=world_size))
+        prompts = self.builder.prompts([document for _, document in share])
+        self._world_size = world_size
+        self._prompts = {document["id"]: prompt for (_, document), prompt in zip(share, prompts, strict=True)}
+        kind = "loglikelihood" if self.plan.spec.family.ranks else "generate_until"
+        self._instances = []
+        for (number, document), prompt in zip(share, prompts, strict=True):
+            metadata = (self.task_name, number, self.config.repeats)
+            self._instances += [
+                Instance(kind, document, arguments, place, metadata)
+                for place, arguments in enumerate(self._arguments(document, prompt))
+            ]
+
+    def _arguments(self, document: Document, prompt: Prompt) -> Iterator[tuple[Any, Any]]:
+        if self.plan.spec.family.ranks:
+            for context in filter(None, (prompt.context, prompt.baseline)):
+                yield from ((context, label) for label in self.builder.composer.labels)
+            return
+        settings = {
+            name: value for name, value in self.builder.run.generation.items() if name not in CAP_NAMES
+        }
+        settings["max_gen_toks"] = prompt.cap
+        if self.plan.options.constrain:
+            # Plain text, so that lm-eval's response cache can hash it. The engine's adapter compiles it.
+            settings["extra_args"] = {"grammar": self.plan.task.grammar(document)}
+        yield prompt.context, settings
+
+    def apply_filters(self) -> None:
+        model = self.builder.model
+        if self.plan.spec.family.ranks or not (model.encoder or model.reasoning):
+            return super().apply_filters()
+        with ExitStack() as changes:
+            for instance in self._instances:
+                answer = instance.resps[0]
+                cut_off = self._reached_cap(instance.doc, answer)
+                if model.encoder:
+                    self._prompts[instance.doc["id"]].diagnostics["cut_off"] = float(cut_off)
+                # Reasoning whose opening mark is in the prompt, or was stripped, must not pass for an answer.
+                inside = (
+                    model.reasoning
+                    and not self.plan.options.constrain
+                    and (model.reasoning.opened or cut_off)
+                )
+                if inside and not REASONING_CLOSES.search(answer):
+                    changes.enter_context(patched(instance, resps=[f"<think>{answer}"]))
+            return super().apply_filters()
+
+    def prediction(self, results: Sequence[Any]) -> Any:
+        """A label, or an `Annotation`."""
+        if not self.plan.spec.family.ranks:
+            return results[0]
+        labels = list(self.plan.task.words)
+        scores = [score for score, _ in results]
+        if any(map(math.isnan, scores)):
+            raise UserError(
+                f"{self.task_name}: the model gave NaN for a label. Use dtype=bfloat16 or float32."
+            )
+        if self.plan.options.calibrate:
+            scores = [score - prior for score, prior in zip(scores, scores[len(labels) :], strict=False)]
+        return INVALID if max(scores) == -math.inf else labels[scores.index(max(scores))]
+
+    def process_results(self, doc: Document, results: Sequence[Any]) -> dict[str, Any]:
+        if self.predict_only:
+            return {"bypass": 0}
+        family = self.plan.spec.family
+        by_slots = examples.intent_values if family.ranks else examples.annotation_values
+        count = examples.topic_values if family.benchmark == "masakhanews" else by_slots
+        values = count(doc, self.prediction(results))
+        if doc["id"] in self._prompts:
+            values |= self._prompts[doc["id"]].diagnostics
+        return {metric: values[metric] for metric in self._aggregation_list if metric in values}
+
+    def _reached_cap(self, document: Document, answer: str) -> bool:
+        if isinstance(answer, Answer):
+            return answer.cut_off
+        # Other engines do not say why they stopped, so count the answer's tokens.
+        encoder, cap = self.builder.model.encoder, self._prompts[document["id"]].cap or 0
+        return bool(
+            encoder and len(answer.encode(errors="replace")) >= cap and encoder.lengths([answer])[0] >= cap
+        )
+
+    def aggregation(self) -> dict[str, Callable[[Sequence[Any]], float]]:
+        if self.predict_only or self._builder is None:
+            return self._aggregation_list
+        return {metric: partial(self._aggregate, metric) for metric in self._aggregation_list}
+
+    def _aggregate(self, metric: str, values: Sequence[Any]) -> float:
+        """Keep the values for the error bars. lm-eval hands them over rank by rank."""
+        ids = [
+            row["id"] for rank in range(self._world_size) for row in self._scored[rank :: self._world_size]
+        ]
+        self.values[metric] = dict(zip(ids, values, strict=True))
+        return self._aggregation_list[metric](values)
+
+    def dump_config(self) -> dict[str, Any]:
+        config = super().dump_config()
+        if self._builder is None:
+            return config
+        config["metadata"]["africa"] = {
+            "format": RESULTS_FORMAT,
+            "signature": signature(self._protocol),
+            "settings": self._protocol,
+            "benchmark_data": self.plan.is_benchmark,
+        }
+        config |= {"num_fewshot": self._protocol["shots"], "doc_to_text": self.plan.template.source}
+        return config | (
+            {"generation_kwargs": self._protocol["generation"]} if "generation" in self._protocol else {}
+        )
