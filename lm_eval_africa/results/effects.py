@@ -1,0 +1,70 @@
+"""What each factor of a grid does to the primary metric."""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import stdtrit
+
+from lm_eval_africa.metrics.aggregations import Array
+from lm_eval_africa.metrics.resampling import bootstrap, point
+from lm_eval_africa.prompting.signature import spelled
+from lm_eval_africa.results.grid import Cell, Grid
+
+
+@dataclass(frozen=True)
+class Effect:
+    factor: str
+    level: str
+    against: str
+    value: float
+    low: float
+    high: float
+
+
+def effects(grid: Grid) -> list[Effect]:
+    """Each level less the factor's first, over the pairs of finished cells that differ in nothing else."""
+    cells = [cell for cell in grid.cells if grid.results(cell)]
+    scores = _scores(grid, cells)
+    found = []
+    for factor in grid.factors:
+        levels: dict[str, dict[str, Cell]] = defaultdict(dict)
+        for cell in cells:
+            levels[spelled(cell.levels[factor])][cell.spelled(without=(factor,))] = cell
+        first, *others = levels or [""]
+        for level in others:
+            by_seed = defaultdict(list)
+            for rest, cell in levels[level].items():
+                if rest in levels[first]:
+                    by_seed[cell.levels.get("seed")].append(scores[cell.run] - scores[levels[first][rest].run])
+            if by_seed:
+                gaps = np.array([np.mean(seed_gaps, axis=0) for seed_gaps in by_seed.values()])
+                value, margin = float(gaps[:, 0].mean()), _margin(gaps)
+                found.append(Effect(factor, level, first, value, value - margin, value + margin))
+    return found
+
+
+def _scores(grid: Grid, cells: list[Cell]) -> dict[str, Array]:
+    """By run: the mean over tasks, followed by the same in every resample."""
+    runs = {cell.run: cell for cell in cells}
+    series = [
+        replace(one, population=f"{one.population}/{cell.split}")
+        for cell in runs.values()
+        for one in (result.series(result.spec.family.primary) for result in grid.results(cell))
+    ]
+    draws = [
+        np.append(point([one]), one.aggregation.score(totals))
+        for one, totals in zip(series, bootstrap(series), strict=True)
+    ]
+    tasks = len(grid.tasks)
+    return {run: np.mean(draws[number * tasks : (number + 1) * tasks], axis=0) for number, run in enumerate(runs)}
+
+
+def _margin(gaps: Array) -> float:
+    """Both the rows and the shots could have been others, so the two variances add."""
+    seeds = len(gaps)
+    of_rows = gaps[:, 1:].mean(axis=0).var(ddof=1)
+    of_seeds = gaps[:, 0].var(ddof=1) / seeds if seeds > 1 else 0.0
+    # Satterthwaite: few seeds give a poor estimate of their spread.
+    freedom = (seeds - 1) * ((of_rows + of_seeds) / of_seeds) ** 2 if of_seeds > 1e-18 else 1e9
+    return float(stdtrit(freedom, 0.975) * np.sqrt(of_rows + of_seeds))

@@ -1,0 +1,220 @@
+"""lm-eval's results and samples files, read back."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+
+from lm_eval_africa import secrets
+from lm_eval_africa.documents import SAMPLE, Document
+from lm_eval_africa.errors import UserError
+from lm_eval_africa.files.reading import read_text
+from lm_eval_africa.metrics.resampling import Series, interval
+from lm_eval_africa.prompting import catalog
+from lm_eval_africa.prompting.signature import PER_TASK, RESULTS_FORMAT, spelled
+
+# Prompts are nearly all of a samples file, so only the first few are kept.
+PROMPTS_KEPT = 200
+_RESULTS_FILE = re.compile(r".*_(\d{4}-\d\d-\d\dT[\d.-]+)\.json|results.*\.json")
+# Model arguments that say where a model ran, and not which it was.
+_PLACEMENT = re.compile(
+    r"device.*|.*batch_size|.*_parallel_size|parallelize|gpu_memory_utilization|max_.*memory.*|max_num_seqs|tp_plan"
+    r"|enforce_eager|base_url|num_concurrent|max_retries|timeout|trust_remote_code|cache_dir|offload_folder"
+)
+
+
+class Estimate(NamedTuple):
+    value: float
+    stderr: float
+    rows: int
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        return interval(*self)
+
+
+class Sample(NamedTuple):
+    document: Document
+    target: str
+    prediction: Any
+    values: dict[str, Any]
+    prompt: str | None
+    output: Any
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """One task in one results file."""
+
+    spec: catalog.Spec
+    path: Path
+    file: dict[str, Any]
+
+    @property
+    def _ours(self) -> dict[str, Any]:
+        return self.file["configs"][self.spec.name]["metadata"]["africa"]
+
+    @property
+    def signature(self) -> str:
+        return self._ours["signature"]
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return self._ours["settings"]
+
+    @property
+    def is_benchmark(self) -> bool:
+        return self._ours["benchmark_data"]
+
+    @property
+    def rows(self) -> int:
+        return self.file["n-samples"][self.spec.name]["effective"]
+
+    @property
+    def is_partial(self) -> bool:
+        return self.rows < self.file["n-samples"][self.spec.name]["original"]
+
+    @property
+    def is_sample(self) -> bool:
+        return self.spec.language == SAMPLE
+
+    @cached_property
+    def model_arguments(self) -> dict[str, Any]:
+        given = self.file.get("config", {}).get("model_args") or {}
+        if isinstance(given, str):
+            given = dict(pair.partition("=")[::2] for pair in given.split(",") if pair)
+        shown = secrets.redact(given).items()
+        return {name: value for name, value in shown if value != secrets.HIDDEN and not _PLACEMENT.fullmatch(name)}
+
+    @property
+    def model(self) -> str:
+        names = [self.model_arguments.get(key) for key in ("peft", "delta", "pretrained", "model")]
+        engine = self.file.get("config", {}).get("model")
+        # Where lm-eval finds no name, it makes one up for each run.
+        stored = self.file.get("model_name") if engine == "africa-baseline" else None
+        return str(next(filter(None, [*names, stored, engine]), "model"))
+
+    @cached_property
+    def setup(self) -> dict[str, str]:
+        """The model and the settings: all that the languages of one run have in common."""
+        arguments = {f"model_args.{name}": value for name, value in self.model_arguments.items() if value != self.model}
+        shared = {name: value for name, value in self.settings.items() if name not in PER_TASK}
+        return {name: spelled(value) for name, value in ({"model": self.model} | arguments | shared).items()}
+
+    @cached_property
+    def scores(self) -> dict[str, Estimate]:
+        """Empty after --predict_only."""
+        return self._scores(self.spec.name, self.rows)
+
+    def group_scores(self, specs: Iterable[catalog.Spec]) -> dict[str, Estimate]:
+        """What this file holds for the group of exactly these tasks, if anything."""
+        wanted = set(specs)
+        name = next((name for name, members in catalog.groups().items() if set(members) == wanted), "")
+        return self._scores(name, self.rows) if name in self.file["results"] else {}
+
+    def _scores(self, name: str, rows: int) -> dict[str, Estimate]:
+        stored = self.file["results"][name]
+        return {
+            metric: Estimate(stored[f"{metric},none"], stored[f"{metric}_stderr,none"], rows)
+            for metric in self.spec.family.aggregations
+            if f"{metric},none" in stored
+        }
+
+    @property
+    def samples_path(self) -> Path | None:
+        path = self.path.with_name(f"samples_{self.spec.name}_{self.path.stem.rpartition('_')[2]}.jsonl")
+        return path if path.is_file() else None
+
+    @cached_property
+    def samples(self) -> list[Sample]:
+        path = self.samples_path
+        if path is None:
+            raise UserError(f"{self.path} has no samples of {self.spec.name} beside it. Run again with --log_samples.")
+        samples = list(self._read_samples(path))
+        if len(samples) != self.rows:
+            raise UserError(
+                f"{path} holds {len(samples)} of {self.rows} samples: it was cut short. Run the task again."
+            )
+        return samples
+
+    def _read_samples(self, path: Path) -> Iterator[Sample]:
+        metrics = list(self.scores)
+        with path.open("rb") as lines:
+            for number, line in enumerate(lines, 1):
+                try:
+                    row = msgspec.json.decode(line)
+                    kept = number <= PROMPTS_KEPT
+                    yield Sample(
+                        row["doc"],
+                        row["target"],
+                        row["prediction"],
+                        {metric: row[metric] for metric in metrics},
+                        row["arguments"]["gen_args_0"]["arg_0"] if kept else None,
+                        _output(row) if kept else None,
+                    )
+                except (msgspec.DecodeError, KeyError, TypeError):
+                    raise UserError(f"{path}, line {number}: not a whole sample. Run the task again.") from None
+
+    def series(self, metric: str) -> Series:
+        values = {sample.document["id"]: sample.values[metric] for sample in self.samples}
+        return Series.of(self.spec.population, values, self.spec.family.aggregations[metric])
+
+
+def _output(row: dict[str, Any]) -> str | list[tuple[float, str]]:
+    """The text that was written, or each label with its log-probability before any calibration."""
+    if isinstance(row["resps"][0][0], str):
+        return row["resps"][0][0]
+    requests = list(row["arguments"].values())
+    return [
+        (float(responses[0][0]), request["arg_1"].strip())
+        for request, responses in zip(requests, row["resps"], strict=True)
+        if request["arg_0"] == requests[0]["arg_0"]
+    ]
+
+
+def results_files(folder: Path) -> list[Path]:
+    """Oldest first. Hidden folders hold unfinished work."""
+    found = [path for path in folder.rglob("*.json") if _RESULTS_FILE.fullmatch(path.name)]
+    visible = [path for path in found if not any(part.startswith(".") for part in path.relative_to(folder).parts)]
+    return sorted(visible, key=lambda path: (path.stem.rpartition("_")[2], path))
+
+
+def read_run(run: Path) -> list[Result]:
+    """Our tasks in a folder or a results file. A task that was run again in the same way counts once, as last run."""
+    if not run.exists():
+        raise UserError(f"{run} does not exist. Name a folder that was given to --output_path.")
+    latest = {}
+    for path in results_files(run) if run.is_dir() else [run]:
+        for result in _read_file(path):
+            latest[result.signature, tuple(result.setup.items()), bool(result.scores)] = result
+    if not latest:
+        raise UserError(
+            f"{run} holds no results of lm-eval-africa's tasks. Name a folder that was given to --output_path."
+        )
+    return list(latest.values())
+
+
+def _read_file(path: Path) -> Iterator[Result]:
+    try:
+        file = json.loads(read_text(path))
+    except (json.JSONDecodeError, RecursionError):
+        raise UserError(f"{path} is not a whole results file. Remove it and run its tasks again.") from None
+    for name, config in file.get("configs", {}).items() if isinstance(file, dict) else ():
+        ours = config.get("metadata", {}).get("africa")
+        if name in catalog.tasks() and isinstance(ours, dict) and "signature" in ours:
+            if ours["format"] > RESULTS_FORMAT:
+                raise UserError(f"{path} was written by a later lm-eval-africa. Upgrade to read it.")
+            yield Result(catalog.tasks()[name], path, file)
+
+
+def differing(results: Iterable[Result]) -> dict[str, list[str]]:
+    """The settings on which these results do not agree, each with its values."""
+    setups = [result.setup for result in results]
+    names = dict.fromkeys(name for setup in setups for name in setup)
+    values = {name: list(dict.fromkeys(setup.get(name, "none") for setup in setups)) for name in names}
+    return {name: found for name, found in values.items() if len(found) > 1}

@@ -1,0 +1,124 @@
+"""The model × language table, and its Markdown and LaTeX forms."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import yaml
+from tabulate import tabulate
+
+from lm_eval_africa.prompting.catalog import TITLES, Family
+from lm_eval_africa.results.runs import Estimate
+from lm_eval_africa.results.systems import System
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A figure in percent."""
+
+    value: str = ""
+    # Its interval, or the language that it belongs to.
+    note: str = ""
+
+    @classmethod
+    def of(cls, estimate: Estimate | None) -> "Entry":
+        if estimate is None:
+            return cls()
+        low, high = estimate.interval
+        return cls(f"{100 * estimate.value:.1f}", f"{100 * low:.1f}–{100 * high:.1f}")
+
+
+@dataclass(frozen=True)
+class Row:
+    label: str
+    marks: list[str]
+    entries: dict[str, Entry]
+
+
+@dataclass(frozen=True)
+class Table:
+    family: Family
+    metric: str
+    columns: list[str]
+    rows: list[Row]
+    published: list[Row]
+    source: str
+
+    @property
+    def title(self) -> str:
+        return f"{TITLES[self.family.benchmark]} ({self.family.task('*')}): {self.metric}"
+
+
+def table(family: Family, systems: Sequence[System], metric: str, source: str | None) -> Table:
+    languages = sorted({code for system in systems for code in system.results})
+    rows = [_row(system, metric, source, len(languages)) for system in systems]
+    paper = _published()[family.benchmark]
+    published = [
+        Row(
+            f"{system['name']}, {system['setting']}",
+            [],
+            {name: Entry(f"{value:.1f}") for name, value in system[metric].items()},
+        )
+        for system in paper["systems"]
+        if metric in system and languages != ["sample"]
+    ]
+    summary = [
+        name for name in ("mean", "AVG^src", "best", "worst") if any(name in row.entries for row in rows + published)
+    ]
+    return Table(family, metric, summary + languages, rows, published, paper["source"])
+
+
+def _row(system: System, metric: str, source: str | None, languages: int) -> Row:
+    scores = {code: result.scores[metric] for code, result in system.results.items()}
+    entries = {code: Entry.of(score) for code, score in scores.items()}
+    marks = system.marks
+    if len(scores) > 1:
+        entries["mean"] = Entry.of(system.mean(metric))
+        for name, pick in ("best", max), ("worst", min):
+            code = pick(scores, key=lambda code: scores[code].value)
+            entries[name] = Entry(entries[code].value, code)
+        marks += [f"{len(scores)} of {languages} languages"] if len(scores) < languages else []
+        first = system.first
+        source = source or first.settings.get("shot_language") or first.model_arguments.get("train_language")
+        if source:
+            entries["AVG^src"] = Entry.of(system.mean(metric, without=source))
+    return Row(system.label, marks, entries)
+
+
+@cache
+def _published() -> dict[str, Any]:
+    return yaml.safe_load(Path(__file__).with_name("published.yaml").read_text(encoding="utf-8"))
+
+
+def _cells(table: Table) -> list[list[str]]:
+    """Our rows alone: published ones are from other settings, and belong in a paper with their citation."""
+    return [
+        [
+            row.label + (f" [{', '.join(row.marks)}]" if row.marks else ""),
+            *(
+                f"{entry.value} ({entry.note})" if entry.value else ""
+                for entry in (row.entries.get(name, Entry()) for name in table.columns)
+            ),
+        ]
+        for row in table.rows
+    ]
+
+
+def markdown(table: Table) -> str:
+    def text(cell: str) -> str:
+        return re.sub(r"([\\`*_\[\]<>|&$~])", r"\\\1", " ".join(cell.split()))
+
+    cells = [list(map(text, row)) for row in _cells(table)]
+    body = tabulate(cells, ["model", *table.columns], "pipe", disable_numparse=True)
+    return f"**{text(table.title)}**, in percent (95% interval)\n\n{body}\n"
+
+
+def latex(table: Table) -> str:
+    """Needs the booktabs package."""
+    cells = [[" ".join(cell.replace("–", "--").split()) for cell in row] for row in _cells(table)]
+    body = tabulate(cells, ["model", *table.columns], "latex_booktabs", disable_numparse=True)
+    body = body.replace(r"AVG\^{}src", r"AVG$^{\mathrm{src}}$")
+    return f"% {table.title}, in percent (95% interval)\n{body}\n"
