@@ -30,9 +30,7 @@ def scrub(text: str, arguments: Mapping[str, Any]) -> str:
     """`text` without the secrets that `arguments` hold."""
     for value, shown in zip(arguments.values(), redact(arguments).values(), strict=True):
         if isinstance(value, Mapping):
-            text = scrub(
-                text, {f"{key}_token": item for key, item in value.items()} if shown == HIDDEN else value
-            )
+            text = scrub(text, {f"{key}_token": item for key, item in value.items()} if shown == HIDDEN else value)
         elif isinstance(value, str) and value and value != shown:
             text = text.replace(value, shown)
     return text

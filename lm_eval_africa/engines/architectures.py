@@ -30,11 +30,7 @@ def without_adapter(model: Any) -> Any:
 
 def cache_argument(model: Any) -> str:
     """transformers renamed this argument within the versions that we support."""
-    return (
-        "cache"
-        if "cache" in inspect.signature(without_adapter(model).forward).parameters
-        else "past_key_values"
-    )
+    return "cache" if "cache" in inspect.signature(without_adapter(model).forward).parameters else "past_key_values"
 
 
 def obstacle(model: Any, encoder_decoder: bool) -> str | None:

@@ -15,9 +15,7 @@ def _xgboost() -> Any:
     try:
         from xgboost import XGBClassifier
     except ImportError:
-        raise UserError(
-            "name=xgboost needs XGBoost. Install lm-eval-africa with its `baselines` extra."
-        ) from None
+        raise UserError("name=xgboost needs XGBoost. Install lm-eval-africa with its `baselines` extra.") from None
     return XGBClassifier()
 
 

@@ -72,22 +72,14 @@ class CausalTree:
                 logits = restrict([answers[row] for row in rows], logits)
             for row, token in zip(rows, logits.argmax(-1).tolist(), strict=True):
                 answers[row].append(token)
-            going = [
-                place
-                for place, row in enumerate(rows)
-                if len(answers[row]) < cap and not is_done(answers[row])
-            ]
+            going = [place for place, row in enumerate(rows) if len(answers[row]) < cap and not is_done(answers[row])]
             if not going:
                 return answers
             rows = [rows[place] for place in going]
             new_depths = self._tensor([len(prompts[row]) + len(answers[row]) - 1 for row in rows])
             depths = torch.cat([depths, new_depths])
-            visible = torch.cat(
-                [visible[going], torch.eye(len(rows), dtype=torch.bool, device=self._device)], dim=1
-            )
-            logits = self._forward(
-                [answers[row][-1] for row in rows], depths, visible, cache, range(len(rows))
-            )
+            visible = torch.cat([visible[going], torch.eye(len(rows), dtype=torch.bool, device=self._device)], dim=1)
+            logits = self._forward([answers[row][-1] for row in rows], depths, visible, cache, range(len(rows)))
 
     def _prefill(self, prompts: Sequence[list[int]]) -> tuple[Any, torch.Tensor, torch.Tensor, torch.Tensor]:
         """A cache of all the prompts' tokens, their depths, which of them each prompt has, and its next logits."""
@@ -95,9 +87,7 @@ class CausalTree:
         reused = branches[0][0].depth
         pieces: list[list[tuple[torch.Tensor, torch.Tensor]]] = []
         if reused:
-            pieces.append(
-                [(layer.keys[:, :, :reused], layer.values[:, :, :reused]) for layer in self._cache.layers]
-            )
+            pieces.append([(layer.keys[:, :, :reused], layer.values[:, :, :reused]) for layer in self._cache.layers])
         logits = torch.cat([self._advance(chunk, pieces) for chunk in self._chunks(branches)])
         cache = DynamicCache()
         for number, layer in enumerate(zip(*pieces, strict=True)):
@@ -137,10 +127,7 @@ class CausalTree:
         logits = self._forward([node.token for node in chunk], depths, visible, self._cache, wanted or [0])
         if harvest is not None:
             harvest.append(
-                [
-                    (one.keys[:, :, past:].clone(), one.values[:, :, past:].clone())
-                    for one in self._cache.layers
-                ]
+                [(one.keys[:, :, past:].clone(), one.values[:, :, past:].clone()) for one in self._cache.layers]
             )
         if chunk[-1].depth + 1 < len(depths):
             self._select(visible[-1].nonzero().squeeze(1))

@@ -36,9 +36,7 @@ class Classifier:
             )
         names = labels or [model.config.id2label[number] for number in range(model.config.num_labels)]
         self.labels = [topic_named(name) for name in names]
-        if len(set(self.labels)) != model.config.num_labels or any(
-            name.startswith("label_") for name in self.labels
-        ):
+        if len(set(self.labels)) != model.config.num_labels or any(name.startswith("label_") for name in self.labels):
             raise UserError(
                 f"{pretrained} has {model.config.num_labels} classes, named {first_few(names)}. Give each its own "
                 "label, in class order, in --model_args: labels=business;health;politics;sports"
@@ -56,12 +54,10 @@ class Classifier:
     @torch.inference_mode()
     def scores(self, texts: Sequence[str]) -> list[dict[str, float]]:
         order = sorted(range(len(texts)), key=lambda place: -len(texts[place]))
-        found = {}
+        found: dict[int, list[float]] = {}
         for start in tqdm(range(0, len(order), self._batch_size), desc="Classifying"):
             places = order[start : start + self._batch_size]
-            batch = self.tokenizer(
-                [texts[place] for place in places], padding=len(places) > 1, return_tensors="pt"
-            )
+            batch = self.tokenizer([texts[place] for place in places], padding=len(places) > 1, return_tensors="pt")
             logs = self._model(**batch.to(self._model.device)).logits.float().log_softmax(-1)
             found.update(zip(places, logs.tolist(), strict=True))
         return [dict(zip(self.labels, found[place], strict=True)) for place in range(len(texts))]

@@ -46,14 +46,8 @@ class EncoderDecoderTree:
         T5 takes positions from a token's index, so the paths run as a batch and not under a tree mask.
         """
         paths = tree.paths[1:]
-        longest = [
-            path for path, after in zip(paths, [*paths[1:], ()], strict=True) if after[: len(path)] != path
-        ]
-        place = {
-            path[:depth]: (n, depth - 1)
-            for n, path in enumerate(longest)
-            for depth in range(1, len(path) + 1)
-        }
+        longest = [path for path, after in zip(paths, [*paths[1:], ()], strict=True) if after[: len(path)] != path]
+        place = {path[:depth]: (n, depth - 1) for n, path in enumerate(longest) for depth in range(1, len(path) + 1)}
 
         def spread(source: Any) -> Any:
             copy = DynamicCache()

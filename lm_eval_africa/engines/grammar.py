@@ -18,9 +18,7 @@ class Vocabulary:
         try:
             self.tokens = llguidance.hf.from_tokenizer(tokenizer)
         except ValueError as error:
-            raise UserError(
-                f"constrain cannot read this model's tokenizer ({error}). Remove the option."
-            ) from None
+            raise UserError(f"constrain cannot read this model's tokenizer ({error}). Remove the option.") from None
 
 
 class Grammar:
@@ -28,9 +26,7 @@ class Grammar:
 
     def __init__(self, vocabulary: Vocabulary, gbnf: str) -> None:
         self._end = vocabulary.tokens.eos_token
-        self._start = llguidance.LLMatcher(
-            vocabulary.tokens, llguidance.grammar_from("gbnf", gbnf), log_level=0
-        )
+        self._start = llguidance.LLMatcher(vocabulary.tokens, llguidance.grammar_from("gbnf", gbnf), log_level=0)
         # By what has been written, and not by row, because beam search reorders rows.
         self._matchers: dict[tuple[int, ...], llguidance.LLMatcher] = {(): self._start}
 

@@ -21,9 +21,7 @@ def read_predictions(path: Path, plans: Sequence[Plan]) -> dict[str, dict[str, s
         line, fields = record
         named = str(fields.get("language") or fields.get("locale") or "")
         if not named and len(codes) > 1:
-            raise UserError(
-                f"{path}, line {line}: with several tasks, each row needs a 'language' or 'locale'."
-            )
+            raise UserError(f"{path}, line {line}: with several tasks, each row needs a 'language' or 'locale'.")
         if named and _folded(named) not in codes:
             # A file may hold more languages than are being scored.
             if _folded(named) in known:

@@ -27,9 +27,7 @@ def obstacle(engine_arguments: dict[str, Any], prefix_caching: bool) -> str | No
     return None
 
 
-def score(
-    generate: Generate, jobs: Sequence[Job], replicas: int, jobs_per_call: int
-) -> Iterator[list[Score]]:
+def score(generate: Generate, jobs: Sequence[Job], replicas: int, jobs_per_call: int) -> Iterator[list[Score]]:
     """Each job's label scores, in order.
 
     With several replicas there is one call, since each call builds the engines anew.
@@ -49,11 +47,7 @@ def score(
 def _score(generate: Generate, jobs: Sequence[Job], replicas: int) -> Iterator[list[Score]]:
     # lm-eval deals requests out in turn. This order keeps each document, and so its cache, on one replica.
     hands = [
-        [
-            (job, node)
-            for job in range(replica, len(jobs), replicas)
-            for node in range(len(jobs[job][1].paths))
-        ]
+        [(job, node) for job in range(replica, len(jobs), replicas) for node in range(len(jobs[job][1].paths))]
         for replica in range(replicas)
     ]
     dealt = [entry for turn in zip_longest(*hands) for entry in turn]
@@ -65,9 +59,7 @@ def _score(generate: Generate, jobs: Sequence[Job], replicas: int) -> Iterator[l
         prompts.append([*contexts[job], *tree.paths[node]] if entry else contexts[0][:1])
         asked.append(tree.children[node])
     parameters = {
-        children: SamplingParams(
-            max_tokens=1, temperature=0, detokenize=False, logprob_token_ids=list(children)
-        )
+        children: SamplingParams(max_tokens=1, temperature=0, detokenize=False, logprob_token_ids=list(children))
         for children in set(asked)
     }
     outputs = dict(zip(dealt, generate(prompts, [parameters[children] for children in asked]), strict=True))

@@ -18,9 +18,7 @@ def local_folder(benchmark: str, data_dir: str | None) -> Path | None:
         return None
     if not folder.exists():
         source = "data_dir" if data_dir is not None else "LM_EVAL_AFRICA_DATA"
-        raise UserError(
-            f"{folder} does not exist. Correct {source}, or fill it with `lm-eval-africa download`."
-        )
+        raise UserError(f"{folder} does not exist. Correct {source}, or fill it with `lm-eval-africa download`.")
     return folder
 
 

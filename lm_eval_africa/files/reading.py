@@ -72,9 +72,7 @@ def _find_header(path: Path, lines: io.StringIO, columns: Sequence[str]) -> tupl
         if all(field.search(line) for field in fields):
             lines.seek(start)
             return number, csv.Sniffer().sniff(line.replace('"', ""), delimiters="\t,;|").delimiter
-    raise UserError(
-        f"{path}, line 1: no header with the columns {', '.join(columns)}. Add one, or rename yours."
-    )
+    raise UserError(f"{path}, line 1: no header with the columns {', '.join(columns)}. Add one, or rename yours.")
 
 
 def json_records(path: Path) -> Iterator[Record]:
@@ -88,9 +86,7 @@ def json_records(path: Path) -> Iterator[Record]:
         try:
             record = msgspec.json.decode(text, type=dict)
         except (msgspec.DecodeError, RecursionError) as error:
-            raise UserError(
-                f"{path}, line {line}: {error}. Write one whole JSON object on each line."
-            ) from None
+            raise UserError(f"{path}, line {line}: {error}. Write one whole JSON object on each line.") from None
         yield line, {key.lower(): value for key, value in record.items()}
 
 

@@ -60,6 +60,4 @@ def csv_text(rows: Iterable[Sequence[object]]) -> str:
 
 
 def _unwritable(path: Path, error: OSError) -> UserError:
-    return UserError(
-        f"Cannot write {path}: {error.strerror or error}. Free some space or choose another path."
-    )
+    return UserError(f"Cannot write {path}: {error.strerror or error}. Free some space or choose another path.")

@@ -78,9 +78,7 @@ class Engine(Backend, ABC):
             for context in contexts
         ]
         scored = zip(contexts, self.score(jobs), strict=True)
-        for context, scores in tqdm(
-            scored, total=len(jobs), desc="Ranking labels", disable=self.lm.rank != 0
-        ):
+        for context, scores in tqdm(scored, total=len(jobs), desc="Ranking labels", disable=self.lm.rank != 0):
             for label, score in zip(asked[context], scores, strict=True):
                 asked[context][label] = score
                 self.lm.cache_hook.add_partial("loglikelihood", (context, label), score)

@@ -70,7 +70,4 @@ def process_tasks(original: Callable[..., Any], config: Any, metadata: dict[str,
 
 
 def _selects_ours(tasks: Any) -> bool:
-    return any(
-        fnmatch.filter([*catalog.tasks(), *catalog.groups()], name)
-        for name in catalog.split_names(tasks or [])
-    )
+    return any(fnmatch.filter([*catalog.tasks(), *catalog.groups()], name) for name in catalog.split_names(tasks or []))

@@ -15,6 +15,7 @@ CONTRACT = {
     "lm_eval.evaluator": {
         "evaluate": "lm task_dict limit samples system_instruction apply_chat_template fewshot_as_multiturn",
         "simple_evaluate": "model model_args tasks task_manager metadata evaluation_tracker num_fewshot predict_only",
+        "add_env_info": "storage",
         "_handle_back_comp": "nested_dict",
         "get_sample_size": "task limit",
     },

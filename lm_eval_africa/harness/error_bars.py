@@ -12,13 +12,9 @@ from lm_eval_africa.prompting import catalog
 FILTER = "none"
 
 
-def add_error_bars(
-    results: dict[str, Any], tasks: Mapping[str, AfricaTask], groups: Mapping[str, Any]
-) -> None:
+def add_error_bars(results: dict[str, Any], tasks: Mapping[str, AfricaTask], groups: Mapping[str, Any]) -> None:
     series = {
-        (name, metric): Series.of(
-            task.plan.spec.population, values, task.plan.spec.family.aggregations[metric]
-        )
+        (name, metric): Series.of(task.plan.spec.population, values, task.plan.spec.family.aggregations[metric])
         for name, task in tasks.items()
         for metric, values in task.values.items()
     }
@@ -26,20 +22,14 @@ def add_error_bars(
     same_rows = defaultdict(list)
     for key, one in series.items():
         same_rows[one.population, one.ids].append(key)
-    totals = {}
+    totals: dict[tuple[str, str], Any] = {}
     for keys in same_rows.values():
         totals.update(zip(keys, bootstrap([series[key] for key in keys]), strict=True))
     one_draw = len(same_rows) == len({population for population, _ in same_rows})
 
-    def report(
-        name: str, metric: str, members: Sequence[str], weights: Sequence[float] | None = None
-    ) -> None:
+    def report(name: str, metric: str, members: Sequence[str], weights: Sequence[float] | None = None) -> None:
         chosen = [series[member, metric] for member in members]
-        draws = (
-            [totals[member, metric] for member in members]
-            if one_draw or len(chosen) == 1
-            else bootstrap(chosen)
-        )
+        draws = [totals[member, metric] for member in members] if one_draw or len(chosen) == 1 else bootstrap(chosen)
         for table in ("results", "groups"):
             if name in results.get(table, {}):
                 results[table][name][f"{metric},{FILTER}"] = point(chosen, weights)

@@ -24,9 +24,7 @@ def evaluate(original: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
     given = call.arguments
     loaded = given["task_dict"]
     groups, tasks = (
-        (loaded.get("groups", {}), loaded["tasks"])
-        if "tasks" in loaded
-        else evaluator._handle_back_comp(loaded)
+        (loaded.get("groups", {}), loaded["tasks"]) if "tasks" in loaded else evaluator._handle_back_comp(loaded)
     )
     ours = {name: task for name, task in tasks.items() if isinstance(task, AfricaTask)}
     if not ours:
@@ -55,18 +53,14 @@ def check_tasks(tasks: Sequence[AfricaTask], predict_only: bool) -> None:
             raise UserError("split: heldout has no labels to score against. Add --predict_only.")
 
 
-def _scored(
-    task: AfricaTask, limit: float | None, samples: list[int] | None, processes: int
-) -> list[Document]:
+def _scored(task: AfricaTask, limit: float | None, samples: list[int] | None, processes: int) -> list[Document]:
     total = len(task.eval_docs)
     if samples and not 0 <= min(samples) <= max(samples) < total:
         raise UserError(f"{task.task_name}: --samples takes numbers from 0 to {total - 1}.")
     if samples:
         # lm-eval scores them in rising order, and logs each under the number at its place in this list.
         samples[:] = sorted(set(samples))
-    documents = [
-        row for _, row in task.doc_iterator(limit=evaluator.get_sample_size(task, limit), samples=samples)
-    ]
+    documents = [row for _, row in task.doc_iterator(limit=evaluator.get_sample_size(task, limit), samples=samples)]
     if len(documents) < processes:
         # Every process sees this, so none is left waiting for another.
         raise UserError(

@@ -46,9 +46,7 @@ class Transformers(Engine):
     @property
     def _rows(self) -> int:
         return (
-            min(AUTO_ROWS, self.lm.max_batch_size or AUTO_ROWS)
-            if self.lm.batch_size == "auto"
-            else self.lm.batch_size
+            min(AUTO_ROWS, self.lm.max_batch_size or AUTO_ROWS) if self.lm.batch_size == "auto" else self.lm.batch_size
         )
 
     def obstacle(self) -> str | None:
@@ -82,9 +80,7 @@ class Transformers(Engine):
         return answers
 
     def _tree(self) -> CausalTree:
-        return CausalTree(
-            self.lm.model, self.lm.device, CPU_CHUNK if self.lm.device.type == "cpu" else GPU_CHUNK
-        )
+        return CausalTree(self.lm.model, self.lm.device, CPU_CHUNK if self.lm.device.type == "cpu" else GPU_CHUNK)
 
     @contextmanager
     def _inference(self) -> Iterator[None]:
@@ -93,9 +89,7 @@ class Transformers(Engine):
             yield
 
     def _is_plain_greedy(self, settings: dict[str, Any]) -> bool:
-        rules = any(
-            getattr(self.lm.model.generation_config, name, None) for name in (*_OTHER_RULES, *_FORCED)
-        )
+        rules = any(getattr(self.lm.model.generation_config, name, None) for name in (*_OTHER_RULES, *_FORCED))
         return set(settings) <= _PLAIN_SETTINGS and not settings.get("do_sample") and not rules
 
     def _shared_rows(self, requests: list[Instance]) -> int:
@@ -111,12 +105,8 @@ class Transformers(Engine):
 
     def _known_batch(self, texts: Sequence[str], **_: Any) -> tuple[torch.Tensor, torch.Tensor]:
         rows = [torch.tensor(self._known_tokens(text)) for text in texts]
-        ids = pad_sequence(
-            rows, batch_first=True, padding_value=self.lm.tokenizer.pad_token_id, padding_side="left"
-        )
-        return ids, pad_sequence(
-            [torch.ones_like(row) for row in rows], batch_first=True, padding_side="left"
-        )
+        ids = pad_sequence(rows, batch_first=True, padding_value=self.lm.tokenizer.pad_token_id, padding_side="left")
+        return ids, pad_sequence([torch.ones_like(row) for row in rows], batch_first=True, padding_side="left")
 
     @cached_property
     def _vocabulary(self) -> Any:
@@ -130,14 +120,9 @@ class Transformers(Engine):
         ends = lm.model.generation_config.eos_token_id
         ends = {lm.eot_token_id, *(ends if isinstance(ends, list) else [ends])} - {None}
 
-        def generate(
-            context: torch.Tensor, max_length: int, stop: list[str], **settings: Any
-        ) -> torch.Tensor:
+        def generate(context: torch.Tensor, max_length: int, stop: list[str], **settings: Any) -> torch.Tensor:
             cap = max_length - context.shape[1]
-            prompts = [
-                row[mask.bool()].tolist()
-                for row, mask in zip(context, settings["attention_mask"], strict=True)
-            ]
+            prompts = [row[mask.bool()].tolist() for row, mask in zip(context, settings["attention_mask"], strict=True)]
             grammar = self._grammar(settings.pop("extra_args", {}))
 
             def is_done(answer: list[int]) -> bool:
@@ -148,16 +133,12 @@ class Transformers(Engine):
             start = context.shape[1] if self._causal else 1
             if tree:
                 with self._inference():
-                    answers = [
-                        context.new_tensor(answer) for answer in tree.generate(prompts, cap, is_done, grammar)
-                    ]
+                    answers = [context.new_tensor(answer) for answer in tree.generate(prompts, cap, is_done, grammar)]
                 padded = pad_sequence(answers, batch_first=True, padding_value=lm.eot_token_id)
                 output = torch.cat([context, padded], dim=1)
             else:
                 if grammar:
-                    settings["logits_processor"] = [
-                        lambda ids, logits: grammar(ids[:, start:].tolist(), logits)
-                    ]
+                    settings["logits_processor"] = [lambda ids, logits: grammar(ids[:, start:].tolist(), logits)]
                 if self._causal:
                     # Or a row that has ended its turn writes on for as long as its batch does.
                     settings.setdefault("eos_token_id", sorted(ends))

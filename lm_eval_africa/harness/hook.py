@@ -24,9 +24,7 @@ class _Finder:
     def __init__(self) -> None:
         self.failed = False
 
-    def find_spec(
-        self, name: str, path: "Sequence[str] | None" = None, target: object = None
-    ) -> "ModuleSpec | None":
+    def find_spec(self, name: str, path: "Sequence[str] | None" = None, target: object = None) -> "ModuleSpec | None":
         if name not in _SEAMS or _disabled():
             return None
         finders = sys.meta_path[sys.meta_path.index(self) + 1 :]
@@ -72,6 +70,4 @@ def install() -> None:
 
 
 def is_on() -> bool:
-    return not _disabled() and any(
-        isinstance(finder, _Finder) and not finder.failed for finder in sys.meta_path
-    )
+    return not _disabled() and any(isinstance(finder, _Finder) and not finder.failed for finder in sys.meta_path)

@@ -14,6 +14,7 @@ from lm_eval.utils import simple_parse_args_string
 from lm_eval_africa import secrets
 from lm_eval_africa.files.writing import check_folder
 from lm_eval_africa.harness.evaluation import check_tasks
+from lm_eval_africa.harness.models import BaselineModel
 from lm_eval_africa.harness.patching import patched
 from lm_eval_africa.harness.task import AfricaTask
 from lm_eval_africa.prompting import catalog
@@ -36,9 +37,7 @@ def simple_evaluate(original: Callable[..., Any], *args: Any, **kwargs: Any) -> 
     options = {"africa": metadata["africa"]} if "africa" in metadata else {}
     with patched(manager._factory, _meta=manager._factory._meta | options):
         loaded = [manager._load_spec(name) if catalog.is_ours(name) else name for name in _widest(names)]
-    members = [
-        task for item in loaded for task in (item.get_all_tasks() if isinstance(item, Group) else [item])
-    ]
+    members = [task for item in loaded for task in (item.get_all_tasks() if isinstance(item, Group) else [item])]
     ours = [task for task in members if isinstance(task, AfricaTask)]
     check_tasks(ours, bool(given.get("predict_only")))
     for task in ours:
@@ -48,7 +47,7 @@ def simple_evaluate(original: Callable[..., Any], *args: Any, **kwargs: Any) -> 
         check_folder(Path(output).parent if Path(output).suffix == ".json" else Path(output))
     with _logs_without(model_args):
         results = original(**given | {"tasks": loaded, "task_manager": manager})
-    if tracker is not None and given["model"] == "africa-baseline":
+    if tracker is not None and (given["model"] == "africa-baseline" or isinstance(given["model"], BaselineModel)):
         # lm-eval would give the run's folder a random name.
         name = "-".join(["africa-baseline", *map(str, model_args.values())])
         tracker.general_config_tracker.model_name = tracker.general_config_tracker.model_name_sanitized = name
@@ -61,9 +60,7 @@ def _widest(names: list[Any]) -> list[Any]:
     """Leave out what a wider group of ours reports anyway: lm-eval would refuse the overlap."""
     held = {name: set(catalog.expand([name])) for name in names if catalog.is_ours(name)}
     return [
-        name
-        for name in names
-        if not (catalog.is_ours(name) and any(held[name] < other for other in held.values()))
+        name for name in names if not (catalog.is_ours(name) and any(held[name] < other for other in held.values()))
     ]
 
 
@@ -90,9 +87,5 @@ def _hide_secrets(results: dict[str, Any], model_args: Mapping[str, Any]) -> Non
     for config in results["configs"].values():
         metadata = config.get("metadata") or {}
         metadata.update(
-            {
-                name: hidden[name]
-                for name in metadata.keys() & model_args
-                if metadata[name] == model_args[name]
-            }
+            {name: hidden[name] for name in metadata.keys() & model_args if metadata[name] == model_args[name]}
         )

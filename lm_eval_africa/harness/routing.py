@@ -31,9 +31,7 @@ def backend_for(lm: Any, model: ModelView, tasks: Mapping[str, AfricaTask]) -> B
 
         backend = Vllm(lm, model)
     elif is_instance(lm, "openai_completions", "LocalChatCompletion"):
-        capped = [
-            name for name, task in tasks.items() if set(task.config.generation_kwargs or ()) & set(CAP_NAMES)
-        ]
+        capped = [name for name, task in tasks.items() if set(task.config.generation_kwargs or ()) & set(CAP_NAMES)]
         backend = ChatServer(lm, model, capped)
     for task in tasks.values():
         _check(backend, task)
@@ -44,7 +42,7 @@ def _check(backend: Backend, task: AfricaTask) -> None:
     lm, model, spec = backend.lm, backend.model, task.plan.spec
     if spec.family.ranks:
         by_server = is_instance(lm, "api_models", "TemplateAPI") and (
-            not model.encoder or model.chat and model.chat.request
+            not model.encoder or (model.chat and model.chat.request)
         )
         if by_server or isinstance(backend, ChatServer) or getattr(lm, "enable_thinking", None):
             raise UserError(cannot_rank(task))
@@ -56,9 +54,7 @@ def _check(backend: Backend, task: AfricaTask) -> None:
 
 def cannot_rank(task: AfricaTask) -> str:
     spec = task.plan.spec
-    writing = (
-        f"{spec.name}_gen" if spec.family.benchmark == "masakhanews" else spec.name.removesuffix("_intent")
-    )
+    writing = f"{spec.name}_gen" if spec.family.benchmark == "masakhanews" else spec.name.removesuffix("_intent")
     return f"{spec.name} ranks labels by log-likelihood, which this model cannot do as it is set up. Use {writing}."
 
 
@@ -71,9 +67,7 @@ def routed(backend: Backend, tasks: Mapping[str, AfricaTask]) -> Iterator[None]:
             fast = {name: task.plan.options.fast for name, task in tasks.items()}
             for request in requests:
                 lanes[fast.get(request.task_name)].append(request)
-            answers = {
-                lane: iter(own(share) if lane is None else ours(share, lane)) for lane, share in lanes.items()
-            }
+            answers = {lane: iter(own(share) if lane is None else ours(share, lane)) for lane, share in lanes.items()}
             return [next(answers[fast.get(request.task_name)]) for request in requests]
 
         return answer

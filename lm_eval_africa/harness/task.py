@@ -22,10 +22,7 @@ from lm_eval_africa.prompting.building import Builder, Prompt
 from lm_eval_africa.prompting.caps import CAP_NAMES
 from lm_eval_africa.prompting.plan import Plan
 from lm_eval_africa.prompting.settings import DEFAULT_SEED, ModelView, RunSettings
-from lm_eval_africa.prompting.signature import protocol, signature
-
-# The version of the keys that we add to lm-eval's results and samples.
-RESULTS_FORMAT = 1
+from lm_eval_africa.prompting.signature import RESULTS_FORMAT, protocol, signature
 
 
 class _Split(list[Document]):
@@ -133,9 +130,7 @@ class AfricaTask(ConfigurableTask):
             for context in filter(None, (prompt.context, prompt.baseline)):
                 yield from ((context, label) for label in self.builder.composer.labels)
             return
-        settings = {
-            name: value for name, value in self.builder.run.generation.items() if name not in CAP_NAMES
-        }
+        settings = {name: value for name, value in self.builder.run.generation.items() if name not in CAP_NAMES}
         settings["max_gen_toks"] = prompt.cap
         if self.plan.options.constrain:
             # Plain text, so that lm-eval's response cache can hash it. The engine's adapter compiles it.
@@ -153,11 +148,7 @@ class AfricaTask(ConfigurableTask):
                 if model.encoder:
                     self._prompts[instance.doc["id"]].diagnostics["cut_off"] = float(cut_off)
                 # Reasoning whose opening mark is in the prompt, or was stripped, must not pass for an answer.
-                inside = (
-                    model.reasoning
-                    and not self.plan.options.constrain
-                    and (model.reasoning.opened or cut_off)
-                )
+                inside = model.reasoning and not self.plan.options.constrain and (model.reasoning.opened or cut_off)
                 if inside and not REASONING_CLOSES.search(answer):
                     changes.enter_context(patched(instance, resps=[f"<think>{answer}"]))
             return super().apply_filters()
@@ -169,9 +160,7 @@ class AfricaTask(ConfigurableTask):
         labels = list(self.plan.task.words)
         scores = [score for score, _ in results]
         if any(map(math.isnan, scores)):
-            raise UserError(
-                f"{self.task_name}: the model gave NaN for a label. Use dtype=bfloat16 or float32."
-            )
+            raise UserError(f"{self.task_name}: the model gave NaN for a label. Use dtype=bfloat16 or float32.")
         if self.plan.options.calibrate:
             scores = [score - prior for score, prior in zip(scores, scores[len(labels) :], strict=False)]
         return INVALID if max(scores) == -math.inf else labels[scores.index(max(scores))]
@@ -192,9 +181,7 @@ class AfricaTask(ConfigurableTask):
             return answer.cut_off
         # Other engines do not say why they stopped, so count the answer's tokens.
         encoder, cap = self.builder.model.encoder, self._prompts[document["id"]].cap or 0
-        return bool(
-            encoder and len(answer.encode(errors="replace")) >= cap and encoder.lengths([answer])[0] >= cap
-        )
+        return bool(encoder and len(answer.encode(errors="replace")) >= cap and encoder.lengths([answer])[0] >= cap)
 
     def aggregation(self) -> dict[str, Callable[[Sequence[Any]], float]]:
         if self.predict_only or self._builder is None:
@@ -203,9 +190,7 @@ class AfricaTask(ConfigurableTask):
 
     def _aggregate(self, metric: str, values: Sequence[Any]) -> float:
         """Keep the values for the error bars. lm-eval hands them over rank by rank."""
-        ids = [
-            row["id"] for rank in range(self._world_size) for row in self._scored[rank :: self._world_size]
-        ]
+        ids = [row["id"] for rank in range(self._world_size) for row in self._scored[rank :: self._world_size]]
         self.values[metric] = dict(zip(ids, values, strict=True))
         return self._aggregation_list[metric](values)
 
@@ -220,6 +205,4 @@ class AfricaTask(ConfigurableTask):
             "benchmark_data": self.plan.is_benchmark,
         }
         config |= {"num_fewshot": self._protocol["shots"], "doc_to_text": self.plan.template.source}
-        return config | (
-            {"generation_kwargs": self._protocol["generation"]} if "generation" in self._protocol else {}
-        )
+        return config | ({"generation_kwargs": self._protocol["generation"]} if "generation" in self._protocol else {})

@@ -32,7 +32,7 @@ def view(lm: Any, chat: bool) -> ModelView:
     if window and is_instance(lm, "api_models", "TemplateAPI"):
         # It has taken off the spare token that we take off too.
         window += 1
-    tokenizer = getattr(lm, "tokenizer", None)
+    tokenizer: Any = getattr(lm, "tokenizer", None)
     added = getattr(tokenizer, "added_tokens_decoder", {}).values()
     special = {
         *getattr(tokenizer, "all_special_tokens", ()),
@@ -56,12 +56,10 @@ def _is_transformers(tokenizer: Any) -> bool:
 
 
 def _encoder(lm: Any) -> Encoder | None:
-    tokenizer = getattr(lm, "tokenizer", None)
+    tokenizer: Any = getattr(lm, "tokenizer", None)
     # A model without a tokenizer may still have tok_encode, which then gives the text back.
     encoders = [getattr(lm, "tok_encode", None), getattr(tokenizer, "encode", None)]
-    whole = next(
-        (encode for encode in encoders if encode and all(isinstance(n, int) for n in encode("a"))), None
-    )
+    whole = next((encode for encode in encoders if encode and all(isinstance(n, int) for n in encode("a"))), None)
     if whole is None:
         return None
 
@@ -87,14 +85,12 @@ def _encoder(lm: Any) -> Encoder | None:
 
 
 def _chat(lm: Any) -> Chat:
-    tokenizer = getattr(lm, "tokenizer", None)
+    tokenizer: Any = getattr(lm, "tokenizer", None)
     source = getattr(lm, "hf_chat_template", None) or getattr(tokenizer, "chat_template", None)
     try:
         rendered = lm.apply_chat_template(_PROBE)
     except (ValueError, NotImplementedError) as error:
-        raise UserError(
-            f"This model has no usable chat template. Remove --apply_chat_template. ({error})"
-        ) from None
+        raise UserError(f"This model has no usable chat template. Remove --apply_chat_template. ({error})") from None
     # The source and not the rendering, which may hold today's date.
     name = digest([source or rendered, _template_arguments(lm)])
     if isinstance(rendered, str):
@@ -105,9 +101,7 @@ def _chat(lm: Any) -> Chat:
     if source:
         text = partial(tokenizer.apply_chat_template, tokenize=False, add_generation_prompt=True)
         return Chat(text, lm.apply_chat_template, name)
-    return Chat(
-        lambda turns: "\n\n".join(turn["content"] for turn in turns), lm.apply_chat_template, "server"
-    )
+    return Chat(lambda turns: "\n\n".join(turn["content"] for turn in turns), lm.apply_chat_template, "server")
 
 
 def _template_arguments(lm: Any) -> dict[str, Any]:

@@ -36,9 +36,7 @@ class Vllm(Engine):
             caching = lm.model_args.get("enable_prefix_caching") is not False
         else:
             caching = lm.model.llm_engine.vllm_config.cache_config.enable_prefix_caching
-        return self.overridden(vllm_causallms.VLLM, "_loglikelihood_tokens") or vllm.obstacle(
-            lm.model_args, caching
-        )
+        return self.overridden(vllm_causallms.VLLM, "_loglikelihood_tokens") or vllm.obstacle(lm.model_args, caching)
 
     def score(self, jobs: Sequence[Job]) -> Iterator[list[Score]]:
         def generate(prompts: list[list[int]], parameters: list[Any]) -> list[Any]:

@@ -27,9 +27,7 @@ _DENIAL = re.compile(
     r"(?: (?:about|an?|really|related|to|with|on|the|be)){0,3}[ *_\"'`-]{1,4}$",
     re.IGNORECASE,
 )
-_JOINS = re.compile(
-    r"(?:[^\w\n.]|_){0,6}(?:(?:or|and|and/or)(?: maybe| perhaps| possibly)?[\W_]{1,6})?", re.I
-)
+_JOINS = re.compile(r"(?:[^\w\n.]|_){0,6}(?:(?:or|and|and/or)(?: maybe| perhaps| possibly)?[\W_]{1,6})?", re.I)
 _LOOK_BACK = 60
 
 
@@ -40,9 +38,7 @@ class TopicReader:
         self._offered = set(words)
         # A topic that was not offered still makes an answer one of several.
         spellings = {topic: topic for topic in TOPICS if topic not in words}
-        spellings |= {
-            other: topic for other, topic in OTHER_SPELLINGS.items() if words.get(topic, topic) == topic
-        }
+        spellings |= {other: topic for other, topic in OTHER_SPELLINGS.items() if words.get(topic, topic) == topic}
         spellings |= {unicodedata.normalize("NFC", word): topic for topic, word in words.items()}
         longest_first = sorted(spellings, key=len, reverse=True)
         self._topics = [spellings[word] for word in longest_first]

@@ -50,6 +50,4 @@ def _locate(language: str, split: str, data_dir: str | None) -> Path:
             raise UserError(f"{found[0]} and {found[1]} could both be the {split} split. Keep one.")
         if found:
             return found[0]
-    raise UserError(
-        f"{root / language / names[0]} does not exist. The data folder must hold <language>/{names[0]}."
-    )
+    raise UserError(f"{root / language / names[0]} does not exist. The data folder must hold <language>/{names[0]}.")

@@ -147,9 +147,7 @@ def _from_slot_list(fields: dict[str, Any], tokens: Sequence[str]) -> Annotation
     listed = [quote for quote in listed if quote.slot != OTHER.lower()]
     # The list cannot say which of two equal words it means; the annotated utterance can.
     placed = quotes(str(fields.get("pred_annot_utt", "")), len(fold("".join(tokens))))
-    agrees = [(q.slot, fold(q.words)) for q in placed] == [
-        (q.slot, fold(q.words)) for q in listed[: len(placed)]
-    ]
+    agrees = [(q.slot, fold(q.words)) for q in placed] == [(q.slot, fold(q.words)) for q in listed[: len(placed)]]
     intent = str(fields.get("pred_intent", fields.get("intent", ""))).strip().lower()
     return _from_quotes(intent, placed + listed[len(placed) :] if agrees else listed, tokens)
 

@@ -67,9 +67,7 @@ def _extract(archive: Path, stage: Path) -> Path:
         with tarfile.open(archive, "r|*") as members:
             for member in members:
                 if member.size > MAX_FILE_BYTES:
-                    raise UserError(
-                        f"{archive}: {member.name} passes the limit of {MAX_FILE_BYTES // 2**20} MiB."
-                    )
+                    raise UserError(f"{archive}: {member.name} passes the limit of {MAX_FILE_BYTES // 2**20} MiB.")
                 # By base name alone, so that no member decides where it is written.
                 name = PurePosixPath(member.name).name
                 if name in wanted and member.isfile() and (source := members.extractfile(member)):

@@ -23,8 +23,7 @@ _ACTIONS = {
     "weather": "query",
 }
 SCENARIOS = {
-    scenario: tuple(f"{scenario}_{action}" for action in actions.split())
-    for scenario, actions in _ACTIONS.items()
+    scenario: tuple(f"{scenario}_{action}" for action in actions.split()) for scenario, actions in _ACTIONS.items()
 }
 INTENTS = tuple(intent for intents in SCENARIOS.values() for intent in intents)
 

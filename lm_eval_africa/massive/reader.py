@@ -36,9 +36,7 @@ def read(locale: str, split: str, data_dir: str | None = None, official: bool = 
                 raise UserError(f"{path}, line {record[0]}: id {utterance['id']} stands twice. Keep one row.")
     if not utterances:
         partition = next(name for name in _SPLITS if _SPLITS[name] == split)
-        raise UserError(
-            f"{path} has no rows in the partition '{partition}'. Point data_dir at files that do."
-        )
+        raise UserError(f"{path} has no rows in the partition '{partition}'. Point data_dir at files that do.")
     return list(utterances.values())
 
 
@@ -58,9 +56,7 @@ def _utterance(path: Path, record: Record, locale: str, labelled: bool, official
         elif not KNOWN_TAGS.issuperset(tags):
             fault = unknown("slot", min(set(tags) - KNOWN_TAGS), SLOTS)
         elif "".join(tokens) != "".join(written) if by_character else tokens != written:
-            cause = (
-                "has a bracket that is not closed" if "[" in "".join(tokens) else "has other words than utt"
-            )
+            cause = "has a bracket that is not closed" if "[" in "".join(tokens) else "has other words than utt"
             fault = f"annot_utt {cause}. Write it as utt with each slot marked [slot : words]."
     if not tokens:
         fault = "utt is empty. Fill or remove the row."
@@ -82,9 +78,7 @@ def _utterance(path: Path, record: Record, locale: str, labelled: bool, official
 def _locate(locale: str, data_dir: str | None) -> Path:
     name = f"{locale}.jsonl"
     root = Path(__file__).parent if locale == SAMPLE else local_folder("massive", data_dir) or download()
-    folders = (
-        [unpack(root)] if root.is_file() else [root, root / "data", root / "massive", *root.glob("*/data")]
-    )
+    folders = [unpack(root)] if root.is_file() else [root, root / "data", root / "massive", *root.glob("*/data")]
     found = [folder / name for folder in folders if (folder / name).is_file()]
     if not found:
         archives = [path for folder in folders for path in folder.glob("amazon-massive-*.tar.gz")]
@@ -92,7 +86,5 @@ def _locate(locale: str, data_dir: str | None) -> Path:
     if len(found) > 1:
         raise UserError(f"{found[0]} and {found[1]} could both be {locale}. Point data_dir at one of them.")
     if not found:
-        raise UserError(
-            f"{root} holds no {name}. Point data_dir at the MASSIVE archive or its unpacked folder."
-        )
+        raise UserError(f"{root} holds no {name}. Point data_dir at the MASSIVE archive or its unpacked folder.")
     return found[0]

@@ -43,9 +43,7 @@ class Difference:
     p: float
 
 
-def combine(
-    series: Sequence[Series], totals: Sequence[Array], weights: Sequence[float] | None = None
-) -> Array:
+def combine(series: Sequence[Series], totals: Sequence[Array], weights: Sequence[float] | None = None) -> Array:
     """The score of a group of tasks from each one's column sums."""
     first = series[0].aggregation
     if first.pooled and all(one.aggregation == first for one in series):
@@ -96,18 +94,14 @@ def differences(first: Sequence[Series], second: Sequence[Series]) -> list[Diffe
 
     count = len(first)
     resampled = bootstrap([*first, *second])
-    gaps = [
-        Series(a.population, a.ids, b.counts - a.counts, a.aggregation)
-        for a, b in zip(first, second, strict=True)
-    ]
+    gaps = [Series(a.population, a.ids, b.counts - a.counts, a.aggregation) for a, b in zip(first, second, strict=True)]
     moved = _weighted_totals(gaps, swap, PERMUTATIONS)
     found = []
     for part in [*([place] for place in range(count)), list(range(count))]:
         a, b = [first[place] for place in part], [second[place] for place in part]
         value = point(b) - point(a)
         margin = Z_95 * stderr(
-            combine(b, [resampled[count + place] for place in part])
-            - combine(a, [resampled[place] for place in part])
+            combine(b, [resampled[count + place] for place in part]) - combine(a, [resampled[place] for place in part])
         )
         swapped = combine(b, [second[place].counts.sum(axis=0) - moved[place] for place in part]) - combine(
             a, [first[place].counts.sum(axis=0) + moved[place] for place in part]

@@ -14,6 +14,7 @@ from lm_eval_africa.prompting.fitting import Draft
 from lm_eval_africa.prompting.formulation import CONTENT_FREE, first_words
 from lm_eval_africa.prompting.plan import Plan
 from lm_eval_africa.prompting.settings import ModelView, RunSettings
+from lm_eval_africa.prompting.shots import Shots
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +32,10 @@ class Builder:
     def __init__(self, plan: Plan, run: RunSettings, model: ModelView) -> None:
         self.plan, self.run, self.model = plan, run, model
         self.composer = Composer(plan.task, plan.template, plan.form, run, model)
-        self.shots = plan.shots(run.num_fewshot, run.seed)
+
+    @cached_property
+    def shots(self) -> dict[str, Shots]:
+        return self.plan.shots(self.run.num_fewshot, self.run.seed)
 
     @cached_property
     def shot_words(self) -> int:
@@ -47,9 +51,10 @@ class Builder:
             Prompt(
                 self.composer.request(draft.document, draft.body, draft.examples, draft.text),
                 self._cap(draft),
-                *rest,
+                baseline,
+                diagnostics,
             )
-            for draft, *rest in zip(drafts, baselines, self._diagnostics(drafts), strict=True)
+            for draft, baseline, diagnostics in zip(drafts, baselines, self._diagnostics(drafts), strict=True)
         ]
 
     def alone(self, document: Document) -> str:
@@ -57,9 +62,7 @@ class Builder:
         return self.composer.text(document, self._body(document), [])
 
     def _body(self, document: Document) -> str:
-        return (
-            first_words(self.plan.task.parts(document)[1], self.plan.options.max_words) * self.plan.shows_body
-        )
+        return first_words(self.plan.task.parts(document)[1], self.plan.options.max_words) * self.plan.shows_body
 
     def _fitted(self, documents: Sequence[Document]) -> list[Draft]:
         drafts = [
@@ -82,8 +85,7 @@ class Builder:
     def _baselines(self, drafts: Sequence[Draft]) -> list[Any]:
         blank = self.plan.task.stand_in(CONTENT_FREE, CONTENT_FREE)
         empty = {
-            tuple(draft.examples): Draft(blank, self.plan.task.parts(blank)[1], draft.examples)
-            for draft in drafts
+            tuple(draft.examples): Draft(blank, self.plan.task.parts(blank)[1], draft.examples) for draft in drafts
         }
         fitting.fit(self.composer, list(empty.values()))
         return [empty[tuple(draft.examples)].text for draft in drafts]
@@ -93,15 +95,10 @@ class Builder:
         if encoder is None:
             return [{} for _ in drafts]
         parts = [self.plan.task.parts(draft.document) for draft in drafts]
-        seen = [
-            (fixed * self.plan.shows_fixed, draft.body)
-            for (fixed, _), draft in zip(parts, drafts, strict=True)
-        ]
+        seen = [(fixed * self.plan.shows_fixed, draft.body) for (fixed, _), draft in zip(parts, drafts, strict=True)]
         unknown = [(0, 1)] * len(drafts)
         if encoder.unknown_id is not None:
-            unknown = [
-                (ids.count(encoder.unknown_id), len(ids)) for ids in encoder.bare(list(map(" ".join, seen)))
-            ]
+            unknown = [(ids.count(encoder.unknown_id), len(ids)) for ids in encoder.bare(list(map(" ".join, seen)))]
         return [
             {
                 "truncated": float(draft.cut),
@@ -119,9 +116,7 @@ class Builder:
             return Builder(self.plan, fewer, self.model)._fitted([draft.document])[0].spare < 0
 
         fitting_shots = bisect_left(range(asked), True, key=fails) - 1
-        remedy = (
-            f"--num_fewshot {fitting_shots} would fit" if fitting_shots >= 0 else "A shorter prompt would fit"
-        )
+        remedy = f"--num_fewshot {fitting_shots} would fit" if fitting_shots >= 0 else "A shorter prompt would fit"
         return (
             f"{self.plan.spec.name}, id {draft.document['id']}: with --num_fewshot {asked}, the prompt and its answer "
             f"do not fit the window of {window:,} tokens, even with all cut that may be. {remedy}, as would a window "

@@ -38,9 +38,7 @@ class Composer:
         """The prompt as the model reads it."""
         turn = self._turn(document, body)
         if self.model.chat is None:
-            text = _paragraphs(
-                self.run.system_instruction, self._run_on(turn, examples, self._asked(turn.body))
-            )
+            text = _paragraphs(self.run.system_instruction, self._run_on(turn, examples, self._asked(turn.body)))
         else:
             text = self.model.chat.text(self._conversation(turn, examples))
             text += self.model.reasoning.closing if self.model.reasoning and self.answers_at_once else ""
@@ -55,11 +53,7 @@ class Composer:
     def request(self, document: Document, body: str, examples: list[Example], text: str) -> Any:
         """The prompt as it is sent."""
         chat = self.model.chat
-        return (
-            chat.request(self._conversation(self._turn(document, body), examples))
-            if chat and chat.request
-            else text
-        )
+        return chat.request(self._conversation(self._turn(document, body), examples)) if chat and chat.request else text
 
     def _turn(self, document: Document, body: str) -> Turn:
         fixed = self.model.as_text(self.task.parts(document)[0])
@@ -69,9 +63,7 @@ class Composer:
         return f"{body}\n{self.form.cue}".strip()
 
     def _run_on(self, turn: Turn, examples: list[Example], question: str) -> str:
-        return _paragraphs(
-            turn.instruction, *(f"{self._asked(body)} {answer}" for body, answer in examples), question
-        )
+        return _paragraphs(turn.instruction, *(f"{self._asked(body)} {answer}" for body, answer in examples), question)
 
     def _conversation(self, turn: Turn, examples: list[Example]) -> Messages:
         def question(body: str) -> str:
@@ -83,14 +75,9 @@ class Composer:
             contents = [_paragraphs(turn.instruction, contents[0]), *contents[1:], question(turn.body)]
         else:
             contents = [self._run_on(turn, examples, question(turn.body))]
-        system = (
-            [{"role": "system", "content": self.run.system_instruction}]
-            if self.run.system_instruction
-            else []
-        )
+        system = [{"role": "system", "content": self.run.system_instruction}] if self.run.system_instruction else []
         return system + [
-            {"role": "assistant" if place % 2 else "user", "content": content}
-            for place, content in enumerate(contents)
+            {"role": "assistant" if place % 2 else "user", "content": content} for place, content in enumerate(contents)
         ]
 
 

@@ -25,9 +25,7 @@ class Draft:
 def fit(composer: Composer, drafts: Sequence[Draft]) -> None:
     """Write each draft's text, cutting its body as far as needed. One that cannot fit keeps a negative `spare`."""
     if not composer.task.spec.family.ranks:
-        for draft, cap in zip(
-            drafts, answer_caps(composer, [draft.document for draft in drafts]), strict=True
-        ):
+        for draft, cap in zip(drafts, answer_caps(composer, [draft.document for draft in drafts]), strict=True):
             draft.cap = cap
     encoder = composer.model.encoder
     while drafts:
@@ -54,11 +52,7 @@ def _measure(composer: Composer, drafts: Sequence[Draft]) -> None:
     for draft, prompt in zip(drafts, prompts, strict=True):
         draft.spare = model.window - len(prompt)
         if model.answers_in_window:
-            answer = (
-                draft.cap.least
-                if draft.cap
-                else max(map(len, model.encoder.labels(draft.text, composer.labels)))
-            )
+            answer = draft.cap.least if draft.cap else max(map(len, model.encoder.labels(draft.text, composer.labels)))
             # vLLM needs one token to spare. Every engine leaves it, so that all see the same prompts.
             draft.spare -= answer + 1
 

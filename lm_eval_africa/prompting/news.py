@@ -21,9 +21,7 @@ class News(Formulation):
     def words(self) -> dict[str, str]:
         topics = TOPICS if self.options.labels == "all" else WITH_SAMPLE[self.spec.language].topics
         chosen = self.options.label_words or {}
-        return {
-            topic: chosen.get(topic, topic.capitalize() if self.capitalize else topic) for topic in topics
-        }
+        return {topic: chosen.get(topic, topic.capitalize() if self.capitalize else topic) for topic in topics}
 
     def parts(self, document: Document) -> tuple[str, str]:
         return (

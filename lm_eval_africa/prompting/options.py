@@ -51,9 +51,7 @@ def check(given: object, specs: Sequence[Spec]) -> None:
     """Refuse options that are wrong, or that would do nothing to any of these tasks."""
     for name in _parse(given):
         if not any(applies(name, spec.family) for spec in specs):
-            raise UserError(
-                f"The option '{name}' applies to {_SCOPES[name][0]}, and none is selected. Remove it."
-            )
+            raise UserError(f"The option '{name}' applies to {_SCOPES[name][0]}, and none is selected. Remove it.")
 
 
 def options_for(spec: Spec, given: object) -> Options:

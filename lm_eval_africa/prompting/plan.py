@@ -1,7 +1,7 @@
 """A task with its options, data and template checked: all that can be known without a model."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -10,10 +10,10 @@ from typing import Any, TypeVar
 from lm_eval_africa.documents import SAMPLE, Document, interleave, rows_digest
 from lm_eval_africa.errors import UserError
 from lm_eval_africa.prompting import shots, templates
-from lm_eval_africa.prompting.catalog import LANGUAGES, Spec
+from lm_eval_africa.prompting.catalog import LANGUAGES, Spec, expand
 from lm_eval_africa.prompting.formulation import Formulation
 from lm_eval_africa.prompting.news import News
-from lm_eval_africa.prompting.options import options_for
+from lm_eval_africa.prompting.options import check, options_for
 from lm_eval_africa.prompting.utterances import Utterances
 
 T = TypeVar("T")
@@ -61,11 +61,7 @@ class Plan:
         if count == 0:
             return {document["id"]: () for document in self.documents}
         options = self.options
-        language = (
-            self.spec.language
-            if self.spec.language == SAMPLE
-            else options.shot_language or self.spec.language
-        )
+        language = self.spec.language if self.spec.language == SAMPLE else options.shot_language or self.spec.language
         key = (
             self.spec,
             options.data_dir,
@@ -96,9 +92,7 @@ class Plan:
         shown = template.render(probe)
         if slip := re.search(rf"(?<!\{{)\{{ ?({'|'.join(probe)}) ?\}}", "\n".join(shown)):
             line = template.source.count("\n", 0, max(0, template.source.find(slip[0]))) + 1
-            raise UserError(
-                f"{template.path}, line {line}: {slip[0]} shows nothing. Write {{{{ {slip[1]} }}}}."
-            )
+            raise UserError(f"{template.path}, line {line}: {slip[0]} shows nothing. Write {{{{ {slip[1]} }}}}.")
         self.shows_fixed = template.render(variables("six", "two")).body != shown.body
         self.shows_body = template.render(variables("one", "ten")).body != shown.body
         if not (self.shows_fixed or self.shows_body):
@@ -110,3 +104,12 @@ class Plan:
         self.template = template
         self.form = template.form(probe)
         self.task: Formulation = replace(task, capitalize=self.form.capitalize)
+
+
+def plans_for(names: Iterable[str], given: object, memo: dict[object, Any] | None = None) -> list[Plan]:
+    """The checked plans of task and group names."""
+    specs = expand(names)
+    if not specs:
+        raise UserError("Name at least one task, such as masakhanews_yor.")
+    check(given, specs)
+    return [Plan(spec, given, memo) for spec in specs]

@@ -50,9 +50,7 @@ def _distinct(task: Formulation, rows: Iterable[Document], taken: set[str]) -> I
 def _exactly(task: Formulation, rows: Iterable[Document], count: int, what: str = "usable rows") -> Shots:
     shots = tuple(islice(rows, count))
     if len(shots) < count:
-        raise UserError(
-            f"{task.spec.name}: the train split has {len(shots)} {what}, not {count}. Lower --num_fewshot."
-        )
+        raise UserError(f"{task.spec.name}: the train split has {len(shots)} {what}, not {count}. Lower --num_fewshot.")
     return shots
 
 
@@ -72,10 +70,7 @@ def _balanced(task: Formulation, rows: Sequence[Document], count: int) -> list[D
     shown = set()
     picked = []
     for _ in range(count):
-        ranks = [
-            (labels[label], scenarios[scenario], -len(slots - shown))
-            for label, scenario, slots, _ in candidates
-        ]
+        ranks = [(labels[label], scenarios[scenario], -len(slots - shown)) for label, scenario, slots, _ in candidates]
         label, scenario, slots, row = candidates.pop(ranks.index(min(ranks)))
         labels[label] += 1
         scenarios[scenario] += 1
@@ -84,9 +79,7 @@ def _balanced(task: Formulation, rows: Sequence[Document], count: int) -> list[D
     return picked
 
 
-def _paper(
-    task: Formulation, pool: Sequence[Document], documents: Sequence[Document], count: int
-) -> dict[str, Shots]:
+def _paper(task: Formulation, pool: Sequence[Document], documents: Sequence[Document], count: int) -> dict[str, Shots]:
     by_topic = defaultdict(list)
     for row in pool:
         by_topic[row[task.label_column]].append(row)
@@ -101,9 +94,7 @@ def _paper(
         own = task.identity(document)
         for topic, rows in drawn.items():
             spares = (row for row in rows[count:] if own.isdisjoint(identities[row["id"]]))
-            kept = (
-                row if own.isdisjoint(identities[row["id"]]) else next(spares, None) for row in rows[:count]
-            )
+            kept = (row if own.isdisjoint(identities[row["id"]]) else next(spares, None) for row in rows[:count])
             yield from _exactly(task, filter(None, kept), count, f"usable rows on {topic}")
 
     return {document["id"]: tuple(shots_for(document)) for document in documents}
@@ -128,9 +119,7 @@ def _nearest(
             # Rounded, so that equal rows tie in file order on every machine.
             ranked = (pool[place] for place in _best_first(similarity.round(9)))
             # The most similar stands last, next to the document.
-            shots[document["id"]] = _exactly(task, _distinct(task, ranked, task.identity(document)), count)[
-                ::-1
-            ]
+            shots[document["id"]] = _exactly(task, _distinct(task, ranked, task.identity(document)), count)[::-1]
     return shots
 
 

@@ -9,6 +9,8 @@ from lm_eval_africa.prompting.building import Builder
 from lm_eval_africa.prompting.options import OPTION_TYPES, applies
 from lm_eval_africa.prompting.shots import SEEDED
 
+# The version of the keys that we add to lm-eval's results and samples.
+RESULTS_FORMAT = 1
 # Settings that differ between the tasks of one run.
 PER_TASK = ("task", "data", "rows", "shots", "shot_set", "shot_length")
 _SHOT_OPTIONS = ("sampler", "shot_language", "shot_words")
@@ -25,15 +27,9 @@ def protocol(builder: Builder, scored: Sequence[Document]) -> dict[str, Any]:
         "version": family.config["metadata"]["version"],
         "data": plan.data_digest,
         "split": options.split,
-        "rows": rows
-        if len(scored) == len(plan.documents)
-        else f"{rows}#{digest([row['id'] for row in scored])}",
+        "rows": rows if len(scored) == len(plan.documents) else f"{rows}#{digest([row['id'] for row in scored])}",
         "prompt": plan.template.name,
-        **{
-            name: getattr(options, name)
-            for name in OPTION_TYPES
-            if applies(name, family) and name not in _SET_APART
-        },
+        **{name: getattr(options, name) for name in OPTION_TYPES if applies(name, family) and name not in _SET_APART},
         "num_fewshot": run.num_fewshot,
         "shots": len(builder.shots[plan.documents[0]["id"]]),
     }
@@ -70,9 +66,5 @@ def spelled(value: object) -> str:
 
 def _shots_digest(builder: Builder) -> str:
     rows = {shot["id"]: shot for shots in builder.shots.values() for shot in shots}
-    content = {
-        name: digest([row[column] for column in builder.plan.task.columns]) for name, row in rows.items()
-    }
-    return digest(
-        list(dict.fromkeys(tuple(content[shot["id"]] for shot in shots) for shots in builder.shots.values()))
-    )
+    content = {name: digest([row[column] for column in builder.plan.task.columns]) for name, row in rows.items()}
+    return digest(list(dict.fromkeys(tuple(content[shot["id"]] for shot in shots) for shots in builder.shots.values())))

@@ -105,14 +105,8 @@ class Template:
             frames = traceback.extract_tb(error.__traceback__)
             lines = [frame.lineno or 1 for frame in frames if frame.filename == "<template>"]
             line = self._compiled.get_corresponding_lineno(lines[-1]) if lines else 1
-            hint = (
-                f" The variables are: {', '.join(variables)}."
-                if isinstance(error, jinja2.UndefinedError)
-                else ""
-            )
-            raise UserError(
-                f"{self.path}, line {line}: {str(error) or type(error).__name__}.{hint}"
-            ) from None
+            hint = f" The variables are: {', '.join(variables)}." if isinstance(error, jinja2.UndefinedError) else ""
+            raise UserError(f"{self.path}, line {line}: {str(error) or type(error).__name__}.{hint}") from None
         return body, context.get_exported()
 
 
@@ -125,7 +119,5 @@ def load(prompt: str, family: Family) -> Template:
     known = {"default": shipped("prompts") / family.config["doc_to_text"], **built_in(family.benchmark)}
     path = known.get(prompt, Path(prompt).expanduser())
     if prompt not in known and not path.suffix:
-        raise UserError(
-            f"{unknown(f'{family.benchmark} prompt', prompt, known)} A file's name must end in .jinja."
-        )
+        raise UserError(f"{unknown(f'{family.benchmark} prompt', prompt, known)} A file's name must end in .jinja.")
     return Template(read_text(path, MAX_TEMPLATE_BYTES), path)

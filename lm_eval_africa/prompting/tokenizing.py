@@ -66,9 +66,7 @@ class Encoder:
 
     def lengths(self, texts: Sequence[str]) -> list[int]:
         return [
-            len(ids)
-            for start in range(0, len(texts), _BATCH)
-            for ids in self.bare([*texts[start : start + _BATCH]])
+            len(ids) for start in range(0, len(texts), _BATCH) for ids in self.bare([*texts[start : start + _BATCH]])
         ]
 
     def without_last(self, text: str, count: int) -> str:
@@ -87,9 +85,7 @@ class Encoder:
         prefix = commonprefix(texts)
         skipped = len(prefix) - _OVERLAP_CHARACTERS if len(prefix) > 2 * _OVERLAP_CHARACTERS else 0
         plain, shared, overlap = self.bare([texts[0], prefix, prefix[skipped:]])
-        lead = next(
-            (n for n in range(len(first) - len(plain) + 1) if first[n : n + len(plain)] == plain), None
-        )
+        lead = next((n for n in range(len(first) - len(plain) + 1) if first[n : n + len(plain)] == plain), None)
         if lead is None:
             return [Tokens((), 0, array("i", self.whole(text))) for text in texts]
         shared, closing = first[:lead] + shared, first[lead + len(plain) :]
@@ -106,11 +102,7 @@ class Encoder:
                 else:
                     encoded.append(Tokens((), 0, array("i", self.whole(text))))
         # A tokenizer for which the join is not exact gets none.
-        return (
-            encoded
-            if encoded[0].ids() == first
-            else [Tokens((), 0, array("i", self.whole(t))) for t in texts]
-        )
+        return encoded if encoded[0].ids() == first else [Tokens((), 0, array("i", self.whole(t))) for t in texts]
 
 
 def common_length(first: Sequence[int], second: Sequence[int]) -> int:

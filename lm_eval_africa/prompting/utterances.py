@@ -86,9 +86,7 @@ class Utterances(Formulation):
             last = place + 1 == len(tokens)
             onward = f"{literal(' ') if last else gap} out{place + 1}"
             rules.append(f'out{place} ::= {token} {onward} | "[" slot " : " in{place}')
-            rules.append(
-                f'in{place} ::= {token} "]" {onward}' + ("" if last else f" | {token} {gap} in{place + 1}")
-            )
+            rules.append(f'in{place} ::= {token} "]" {onward}' + ("" if last else f" | {token} {gap} in{place + 1}"))
         return "\n".join(rules)
 
     def scenario(self, document: Document) -> str:

@@ -1,0 +1,1 @@
+"""Running a grid of settings with one loaded model."""

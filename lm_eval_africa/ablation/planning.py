@@ -1,0 +1,91 @@
+"""Checking every cell of a grid and naming its run, before the model loads."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from lm_eval_africa.ablation.fingerprint import fingerprint
+from lm_eval_africa.ablation.grid_file import GridFile
+from lm_eval_africa.documents import digest
+from lm_eval_africa.errors import UserError
+from lm_eval_africa.harness.session import Session
+from lm_eval_africa.prompting.building import Builder
+from lm_eval_africa.prompting.catalog import expand
+from lm_eval_africa.prompting.plan import Plan, plans_for
+from lm_eval_africa.prompting.settings import DEFAULT_SEED, Chat, ModelView, RunSettings
+from lm_eval_africa.prompting.signature import protocol
+from lm_eval_africa.results.grid import Cell, Grid
+
+
+@dataclass(frozen=True)
+class Job:
+    """One run, which serves every cell that has its requests."""
+
+    options: dict[str, Any]
+    num_fewshot: int
+    seed: int
+    requests: int
+    # By task, the settings that follow from the files as they were checked.
+    protocols: dict[str, dict[str, Any]]
+
+
+class Planner:
+    def __init__(self, file: GridFile, session: Session) -> None:
+        self._file, self._config = file, session.config
+        self._memo: dict[object, Any] = {}
+        self._options = self._config.metadata.get("africa") or {}
+        if not isinstance(self._options, dict):
+            raise UserError("metadata.africa must be a map of options.")
+        if file.selects and "split" in {**self._options, **file.factors}:
+            raise UserError("select_on chooses the splits itself. Remove the option split.")
+        self.model = fingerprint(self._config.model, self._config.model_args)
+        self.jobs: dict[str, Job] = {}
+
+    def grid(self, folder: Path) -> Grid:
+        combinations = self._file.combinations()
+        selects = self._file.selects
+        return Grid(
+            folder,
+            [spec.name for spec in expand(self._config.tasks)],
+            [self._cell(levels, {"split": "validation"} if selects else {}) for levels in combinations],
+            [self._cell(levels, {"split": "test"}) for levels in combinations if selects],
+        )
+
+    def _cell(self, levels: dict[str, Any], split: dict[str, str]) -> Cell:
+        config = self._config
+        options: dict[str, Any] = self._options | levels | split
+        num_fewshot = options.pop("num_fewshot") if "num_fewshot" in levels else config.num_fewshot or 0
+        usual_seed = config.seed[3] if config.seed and config.seed[3] is not None else DEFAULT_SEED
+        seed = options.pop("seed") if "seed" in levels else usual_seed
+        for name in ("prompt", "data_dir"):
+            beside = self._file.path.parent / str(options.get(name))
+            if name in options and beside.exists() and (name == "data_dir" or beside.suffix):
+                options[name] = str(beside)
+        key = ("plans", digest(options))
+        if key not in self._memo:
+            self._memo[key] = plans_for(config.tasks, options, self._memo)
+        plans: list[Plan] = self._memo[key]
+        if plans[0].options.split == "heldout":
+            raise UserError("split: heldout has no labels to score against. Use test or validation.")
+        # The model's own part in a prompt is the same in every cell, and is covered by its fingerprint.
+        model = ModelView(
+            chat=Chat(str, digest=str(config.apply_chat_template)) if config.apply_chat_template else None
+        )
+        protocols = {}
+        for plan in plans:
+            generation = plan.spec.family.config.get("generation_kwargs", {}) | (config.gen_kwargs or {})
+            run = RunSettings(
+                num_fewshot, seed, config.system_instruction, bool(config.fewshot_as_multiturn), generation
+            )
+            protocols[plan.spec.name] = protocol(Builder(plan, run, model), plan.documents)
+        run_name = f"cells/{digest([self.model, protocols, config.limit, config.samples, (config.seed or [])[:3]])}"
+        self.jobs.setdefault(run_name, Job(options, num_fewshot, seed, sum(map(self._requests, plans)), protocols))
+        return Cell(levels, plans[0].options.split, run_name)
+
+    def _requests(self, plan: Plan) -> int:
+        rows, limit = len(plan.documents), self._config.limit
+        if limit:
+            rows = min(rows, math.ceil(rows * limit) if limit < 1 else int(limit))
+        rows = len((self._config.samples or {}).get(plan.spec.name) or range(rows))
+        return rows * (len(plan.task.words) * (1 + plan.options.calibrate) if plan.spec.family.ranks else 1)

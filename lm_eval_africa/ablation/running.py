@@ -1,0 +1,111 @@
+"""Running the cells that are left, beside any other shards that share the folder."""
+
+import os
+import sys
+from collections.abc import Sequence
+from contextlib import redirect_stdout
+from pathlib import Path
+
+from filelock import FileLock
+from tabulate import tabulate
+
+from lm_eval_africa.ablation.grid_file import read_grid
+from lm_eval_africa.ablation.planning import Job, Planner
+from lm_eval_africa.errors import UserError, WindowError
+from lm_eval_africa.files.writing import check_folder, write_text
+from lm_eval_africa.harness.session import Run, Session
+from lm_eval_africa.results.grid import SKIPPED, Cell, Grid
+
+
+def ablate(path: Path, output: Path | None, shard: tuple[int, int] = (0, 1), dry_run: bool = False) -> str:
+    """Runs this shard's cells, and gives a table of them all."""
+    file = read_grid(path)
+    try:
+        session = Session(file.settings)
+        session.check_model()
+        planner = Planner(file, session)
+        folder = output or session.config.output_path
+        if not (folder or dry_run):
+            raise UserError("Say where the runs go, with --output_path.")
+        grid = planner.grid(Path(folder or os.devnull))
+    except UserError as error:
+        raise UserError(f"{path}: {error}") from None
+    if not dry_run:
+        if int(os.environ.get("WORLD_SIZE", "1")) > 1:
+            raise UserError("Start one `ablate --shard I/N` for each GPU, not several processes under a launcher.")
+        check_folder(grid.folder / "cells")
+        grid.write_manifest()
+        _write_table(grid)
+        # Some back ends print their progress.
+        with redirect_stdout(sys.stderr):
+            number, count = shard
+            _run(session, planner, grid, _distinct(grid.cells)[(number - 1) % count :: count])
+            # Empty until the last shard has finished, which so runs them all.
+            _run(session, planner, grid, _distinct(grid.selected()))
+    return _summary(grid, planner)
+
+
+def _distinct(cells: Sequence[Cell]) -> list[Cell]:
+    first: dict[str, Cell] = {}
+    return [cell for cell in cells if first.setdefault(cell.run, cell) is cell]
+
+
+def _run(session: Session, planner: Planner, grid: Grid, cells: Sequence[Cell]) -> None:
+    for number, cell in enumerate(cells, 1):
+        folder, job = grid.folder / cell.run, planner.jobs[cell.run]
+        # The system frees the lock of a process that is killed.
+        with FileLock(folder.with_name(f".{folder.name}.lock")):
+            if grid.is_settled(cell):
+                continue
+            print(f"Run {number} of {len(cells)} on {cell.split}: {cell.spelled()}")
+            # lm-eval's response cache does not know which model filled it.
+            cache = session.config.use_cache and f"{session.config.use_cache}_{planner.model}"
+            try:
+                run = session.evaluate(job.options, job.num_fewshot, job.seed, cache)
+            except WindowError as error:
+                print(f"Skipped: {error}")
+                write_text(folder / SKIPPED, f"{error}\n")
+            else:
+                assert run is not None
+                _check_unchanged(run, job)
+                run.save(folder)
+        _write_table(grid)
+
+
+def _check_unchanged(run: Run, job: Job) -> None:
+    for task, planned in job.protocols.items():
+        used = run.results["configs"][task]["metadata"]["africa"]["settings"]
+        if any(used.get(name) != planned.get(name) for name in ("prompt", "data", "shot_set")):
+            raise UserError(f"The template or data of {task} changed while the grid ran. Start it again.")
+
+
+def _write_table(grid: Grid) -> None:
+    # Read and written under one lock, so that the last writer has seen every finished cell.
+    with FileLock(grid.folder / "cells" / ".table.lock"):
+        grid.write_table()
+
+
+def _summary(grid: Grid, planner: Planner) -> str:
+    first: dict[str, int] = {}
+    rows = []
+    requests = 0
+    for number, cell in enumerate(grid.cells + grid.selected(), 1):
+        job = planner.jobs[cell.run]
+        is_new = first.setdefault(cell.run, number) == number
+        requests += job.requests * is_new
+        state = "skipped" if grid.skipped(cell) else f"{100 * grid.score(cell):.1f}" if grid.results(cell) else "to run"
+        rows.append(
+            [
+                number,
+                cell.spelled(),
+                cell.split,
+                job.requests if is_new else f"as {first[cell.run]}",
+                state,
+                cell.run,
+            ]
+        )
+    table = tabulate(rows, ["cell", "setting", "split", "requests", "score", "run"], disable_numparse=True)
+    waiting = (
+        " The best setting is then scored on test." if grid.finals and not all(map(grid.is_settled, grid.cells)) else ""
+    )
+    return f"{table}\n\n{len(rows)} cells, {len(first)} runs, {requests:,} requests.{waiting}"

@@ -1,0 +1,107 @@
+"""The command's arguments and help."""
+
+import argparse
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+_RUN_HELP = "a folder that was given to --output_path, or one results file"
+
+
+def _option(text: str) -> tuple[str, Any]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(f"write {text!r} as KEY=VALUE")
+    try:
+        return name, json.loads(value)
+    except json.JSONDecodeError:
+        return name, value
+
+
+def _shard(text: str) -> tuple[int, int]:
+    found = re.fullmatch(r"(\d+)/([1-9]\d*)", text)
+    if not found or int(found[1]) > int(found[2]):
+        raise argparse.ArgumentTypeError(f"write {text!r} as I/N with I at most N, such as 1/4")
+    return int(found[1]), int(found[2])
+
+
+def parser() -> argparse.ArgumentParser:
+    main = argparse.ArgumentParser(
+        prog="lm-eval-africa",
+        description="MasakhaNEWS and MASSIVE for lm-eval. Evaluate with `lm_eval --tasks masakhanews_yor`.",
+        epilog="Exit status: 0 done, 2 a mistake in the input or a refusal, 130 interrupted.",
+    )
+    commands = main.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, purpose: str, options: bool = False, output: str = "") -> argparse.ArgumentParser:
+        one = commands.add_parser(name, help=purpose, description=f"{purpose[0].upper()}{purpose[1:]}.")
+        if options:
+            hint = "an option, such as input=headline or data_dir=DIR; may be repeated"
+            one.add_argument("--set", type=_option, action="append", default=[], metavar="KEY=VALUE", help=hint)
+        if output:
+            one.add_argument("-o", "--output", type=Path, required=True, metavar="FILE", help=output)
+        return one
+
+    command(
+        "run",
+        "run lm_eval with the plugin on, where Python reads no start-up files; takes lm_eval's arguments",
+    )
+
+    one = command("download", "fetch the data for machines that are offline")
+    one.add_argument("benchmark", nargs="?", choices=["masakhanews", "massive"], help="default: both")
+    one.add_argument("--to", type=Path, required=True, metavar="DIR", help="the folder for LM_EVAL_AFRICA_DATA")
+
+    one = command("preview", "print a prompt and its gold answer, with no model", options=True)
+    one.add_argument("task", metavar="TASK", help="such as masakhanews_yor")
+    one.add_argument("--num_fewshot", type=int, default=0, metavar="N", help="shots (default: 0)")
+    one.add_argument("--seed", type=int, default=1234, help="the few-shot seed (default: 1234, as in lm_eval)")
+    one.add_argument("--id", help="the document's id (default: the first that is served)")
+    one.add_argument("--system_instruction", metavar="TEXT", help="as in lm_eval")
+
+    one = command("ablate", "run a grid of prompts, shots, seeds and options with one loaded model")
+    one.add_argument("grid", type=Path, metavar="GRID.yaml", help="lm-eval's --config keys, and `grid`")
+    one.add_argument(
+        "--output_path", type=Path, metavar="DIR", help="for the runs and cells.csv; finished cells are kept"
+    )
+    one.add_argument(
+        "--shard", type=_shard, default=(1, 1), metavar="I/N", help="run share I of N, counted from 0 or 1"
+    )
+    one.add_argument("--dry-run", action="store_true", help="check the grid and list its cells and request counts")
+
+    one = command("compare", "test whether two runs differ: B less A, by task and overall")
+    one.add_argument("first", type=Path, metavar="RUN_A", help=_RUN_HELP)
+    one.add_argument("second", type=Path, metavar="RUN_B", help="the same, on the same rows; both need --log_samples")
+    one.add_argument("--metric", help="default: each task's primary metric")
+    one.add_argument("--json", action="store_true", help="print JSON with fractions, not a table in percent")
+
+    one = command(
+        "report", "write a report of runs and ablations", output="FILE.html, or the main table as .md or .tex"
+    )
+    one.add_argument("runs", type=Path, nargs="+", metavar="RUN", help=_RUN_HELP)
+    one.add_argument(
+        "--source", metavar="LANG", help="the language that AVG^src leaves out (default: that of the shots)"
+    )
+    one.add_argument("--metric", help="of the main table (default: each task's primary metric)")
+
+    one = command("score", "score predictions that were made elsewhere, and write an ordinary run", options=True)
+    one.add_argument(
+        "file", type=Path, metavar="FILE", help="JSON Lines, CSV or TSV with id and output, or MASSIVE's own"
+    )
+    one.add_argument("--tasks", nargs="+", required=True, help="task or group names")
+    one.add_argument("--output_path", type=Path, required=True, metavar="DIR", help="for the run")
+    one.add_argument("--name", help="what to call the system (default: the file's name)")
+
+    one = command(
+        "export",
+        "write a leaderboard's file, or refuse a run that is unfit",
+        output="a model card is updated",
+    )
+    one.add_argument("format", choices=["evalai", "afrobench", "model-card", "eval-results"], help="what to write")
+    one.add_argument("runs", type=Path, nargs="+", metavar="RUN", help=f"{_RUN_HELP}; several are merged")
+    one.add_argument("--tasks", nargs="+", default=[], help="only these tasks or groups of the run")
+
+    one = command("pairs", "write inputs and targets for fine-tuning", options=True, output="JSON Lines")
+    one.add_argument("tasks", nargs="+", metavar="TASKS", help="task or group names")
+    one.add_argument("--split", choices=["train", "validation", "test"], default="train", help="default: train")
+    return main

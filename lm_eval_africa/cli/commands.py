@@ -1,0 +1,110 @@
+"""What each command does. Each imports only what it needs, so that the light ones start at once."""
+
+import json
+import shutil
+import sys
+from argparse import Namespace
+from collections.abc import Iterator
+from pathlib import Path
+
+from lm_eval_africa.errors import UserError
+
+
+def run(words: list[str]) -> None:
+    from lm_eval_africa.harness.session import run_command
+
+    run_command(words)
+
+
+def download(arguments: Namespace) -> None:
+    from lm_eval_africa.files.writing import check_folder, staging
+    from lm_eval_africa.masakhanews import download as news
+    from lm_eval_africa.masakhanews.languages import LANGUAGES
+    from lm_eval_africa.massive import download as massive
+
+    check_folder(arguments.to)
+    files: dict[str, Path] = {}
+    if arguments.benchmark != "massive":
+        for code in LANGUAGES:
+            files |= {f"masakhanews/{code}/{name}": news.download(code, split) for split, name in news.FILES.items()}
+    if arguments.benchmark != "masakhanews":
+        files |= {f"massive/{path.name}": path for path in massive.download().iterdir()}
+    for name, path in files.items():
+        with staging(arguments.to / name) as stage:
+            shutil.copyfile(path, stage / "file").replace(arguments.to / name)
+    print(
+        f"Wrote {len(files)} files. Use them with LM_EVAL_AFRICA_DATA={arguments.to.resolve()}",
+        file=sys.stderr,
+    )
+
+
+def preview(arguments: Namespace) -> None:
+    from lm_eval_africa.prompting.building import Builder
+    from lm_eval_africa.prompting.plan import plans_for
+    from lm_eval_africa.prompting.settings import ModelView, RunSettings
+
+    plan = plans_for([arguments.task], dict(arguments.set))[0]
+    documents = [document for document in plan.documents if arguments.id in (None, document["id"])][:1]
+    if not documents:
+        raise UserError(f"{plan.spec.name} has no id {arguments.id} in its {plan.options.split} split.")
+    settings = RunSettings(arguments.num_fewshot, arguments.seed, arguments.system_instruction)
+    print(Builder(plan, settings, ModelView()).prompts(documents)[0].context)
+    print(f"--- gold answer ({plan.spec.name}, id {documents[0]['id']}) ---\n{plan.task.answer(documents[0])}")
+
+
+def ablate(arguments: Namespace) -> None:
+    from lm_eval_africa.ablation import running
+
+    print(running.ablate(arguments.grid, arguments.output_path, arguments.shard, arguments.dry_run))
+
+
+def compare(arguments: Namespace) -> None:
+    from lm_eval_africa.results import compare
+
+    comparison = compare.compare(arguments.first, arguments.second, arguments.metric)
+    print(json.dumps(comparison, indent=2) if arguments.json else compare.as_table(comparison))
+
+
+def report(arguments: Namespace) -> None:
+    from lm_eval_africa.results.report import page
+
+    page.report(arguments.runs, arguments.output, arguments.source, arguments.metric)
+    print(f"Wrote {arguments.output}", file=sys.stderr)
+
+
+def score(arguments: Namespace) -> None:
+    from lm_eval_africa import scoring
+    from lm_eval_africa.prompting.catalog import split_names
+
+    name = arguments.name or arguments.file.stem
+    print(scoring.score(arguments.file, split_names(arguments.tasks), dict(arguments.set), name, arguments.output_path))
+
+
+def export(arguments: Namespace) -> None:
+    from lm_eval_africa.prompting.catalog import split_names
+    from lm_eval_africa.results import exports
+
+    exports.export(arguments.format, arguments.runs, arguments.output, split_names(arguments.tasks))
+    print(f"Wrote {arguments.output}", file=sys.stderr)
+
+
+def pairs(arguments: Namespace) -> None:
+    from lm_eval_africa.files.writing import write_text
+    from lm_eval_africa.prompting.building import Builder
+    from lm_eval_africa.prompting.catalog import split_names
+    from lm_eval_africa.prompting.plan import plans_for
+    from lm_eval_africa.prompting.settings import ModelView, RunSettings
+
+    plans = plans_for(split_names(arguments.tasks), dict(arguments.set))
+
+    def lines() -> Iterator[str]:
+        while plans:
+            # Taken off the list, so that one task's rows are held at a time.
+            plan = plans.pop(0)
+            builder = Builder(plan, RunSettings(), ModelView())
+            for row in plan.rows(plan.spec.language, arguments.split):
+                pair = {"input": builder.alone(row), "target": plan.task.answer(row)}
+                yield (json.dumps({"id": row["id"], "language": plan.spec.language, **pair}, ensure_ascii=False) + "\n")
+
+    write_text(arguments.output, lines())
+    print(f"Wrote {arguments.output}", file=sys.stderr)

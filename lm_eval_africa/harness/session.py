@@ -1,0 +1,166 @@
+"""Running lm-eval from our own commands: one configuration, one loaded model, any number of runs."""
+
+import dataclasses
+import json
+import sys
+from collections.abc import Mapping
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+from lm_eval_africa import secrets
+from lm_eval_africa.errors import UserError, unknown
+from lm_eval_africa.files.writing import staging
+from lm_eval_africa.harness.hook import install, is_on
+from lm_eval_africa.harness.patching import patched
+
+# Keys of lm-eval's --config file that ask for something that our commands do not do.
+_UNSUPPORTED = (
+    "config",
+    "predict_only",
+    "include_path",
+    "check_integrity",
+    "wandb_args",
+    "trackio_args",
+    "hf_hub_log_args",
+)
+_PASSED_ON = ("batch_size", "max_batch_size", "device", "limit", "samples", "write_out")
+_PROMPTING = ("system_instruction", "apply_chat_template", "fewshot_as_multiturn")
+
+
+def run_command(words: list[str]) -> None:
+    """`lm_eval` itself, with the plugin on."""
+    install()
+    from lm_eval.__main__ import cli_evaluate
+
+    with patched(sys, argv=["lm_eval", *(words if words[:1] in (["run"], ["ls"], ["validate"]) else ["run", *words])]):
+        cli_evaluate()
+
+
+class Session:
+    """`settings` are the keys of lm-eval's --config file."""
+
+    def __init__(self, settings: Mapping[str, Any], lm: Any = None) -> None:
+        install()
+        from lm_eval.config.evaluate_config import EvaluatorConfig
+
+        if not is_on():
+            raise UserError("The plugin is off. Unset LM_EVAL_AFRICA_DISABLE, or install lm-eval 0.4.13.")
+        known = [field.name for field in dataclasses.fields(EvaluatorConfig)]
+        for name, value in settings.items():
+            if name not in known:
+                raise UserError(unknown("key", name, [*known, "grid", "select_on"]))
+            if name in _UNSUPPORTED and value:
+                raise UserError(f"The key {name} has no effect in this command. Remove it.")
+        try:
+            self.config = EvaluatorConfig(**{**settings, "log_samples": False})._configure()
+        except (ValueError, TypeError) as error:
+            raise UserError(str(error)) from None
+        self._lm = lm
+
+    def check_model(self) -> None:
+        import lm_eval.models  # noqa: F401
+        from lm_eval.api.registry import model_registry
+
+        if self.config.model not in model_registry:
+            raise UserError(unknown("model", self.config.model, model_registry.keys()))
+
+    @cached_property
+    def lm(self) -> Any:
+        from lm_eval.api.registry import get_model
+
+        config = self.config
+        placement = {name: getattr(config, name) for name in ("batch_size", "max_batch_size", "device")}
+        placement = {name: value for name, value in placement.items() if name not in config.model_args}
+        try:
+            return self._lm or get_model(config.model).create_from_arg_obj(dict(config.model_args), placement)
+        except (OSError, TypeError, ValueError, ImportError) as error:
+            raise UserError(secrets.scrub(f"Cannot load the model: {error}", config.model_args)) from None
+
+    def evaluate(
+        self,
+        options: Mapping[str, Any],
+        num_fewshot: int = 0,
+        seed: int | None = None,
+        use_cache: str | None = None,
+    ) -> "Run | None":
+        """None on every process but the first."""
+        from lm_eval import evaluator
+        from lm_eval.loggers import EvaluationTracker
+
+        config = self.config
+        seeds = dict(
+            zip(
+                ("random_seed", "numpy_random_seed", "torch_random_seed"),
+                config.seed or [None] * 3,
+                strict=False,
+            )
+        )
+        tracker = EvaluationTracker()
+        with patched(evaluator, add_env_info=lambda results: results.update(_environment())):
+            results = evaluator.simple_evaluate(
+                model=self.lm,
+                model_args=dict(config.model_args),
+                tasks=list(config.tasks),
+                num_fewshot=num_fewshot,
+                metadata={"africa": dict(options)},
+                fewshot_random_seed=seed,
+                gen_kwargs=config.gen_kwargs or None,
+                use_cache=use_cache,
+                evaluation_tracker=tracker,
+                **seeds,
+                **{name: getattr(config, name) for name in (*_PASSED_ON, *_PROMPTING)},
+            )
+        if results is None:
+            return None
+        # lm-eval names a model object by its class.
+        results["config"]["model"] = tracker.general_config_tracker.model_source = config.model
+        return Run(results, tracker)
+
+
+@cache
+def _environment() -> dict[str, Any]:
+    """lm-eval lists the installed packages after each run, which takes seconds."""
+    from lm_eval.loggers.utils import add_env_info
+
+    found: dict[str, Any] = {}
+    add_env_info(found)
+    return found
+
+
+@dataclasses.dataclass
+class Run:
+    results: dict[str, Any]
+    tracker: Any
+
+    def table(self) -> str:
+        from lm_eval.utils import make_table
+
+        return "\n".join(make_table(self.results, part) for part in ("results", "groups") if part in self.results)
+
+    def save(self, folder: Path) -> None:
+        """As lm-eval would, except that the results file appears last, and only beside whole samples."""
+        samples = self.results.pop("samples")
+        with staging(folder / "run") as stage:
+            self.tracker.output_path = str(stage)
+            self.tracker.save_results_aggregated(self.results, samples)
+            for name in self.results["configs"]:
+                self.tracker.save_results_samples(name, samples[name])
+            if failure := self._unsaved(stage, sum(map(len, samples.values()))):
+                raise OSError(failure)
+            for path in sorted(stage.glob("*/*"), key=lambda path: path.suffix == ".json"):
+                (folder / path.parent.name).mkdir(exist_ok=True)
+                path.replace(folder / path.relative_to(stage))
+
+    @staticmethod
+    def _unsaved(stage: Path, rows: int) -> str:
+        """lm-eval swallows errors in writing."""
+        written = 0
+        for path in stage.glob("*/*.jsonl"):
+            with path.open("rb") as lines:
+                written += sum(line.endswith(b"\n") for line in lines)
+        try:
+            json.loads(next(stage.glob("*/*.json")).read_bytes())
+        except (StopIteration, ValueError):
+            return "the results were not written whole"
+        return "" if written == rows else "the samples were not written whole"

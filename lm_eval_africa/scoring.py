@@ -1,0 +1,36 @@
+"""Scoring predictions that were made elsewhere, as an ordinary run."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from lm_eval_africa.engines.predictions import read_predictions
+from lm_eval_africa.errors import UserError
+from lm_eval_africa.files.writing import check_folder
+from lm_eval_africa.harness.session import Session
+from lm_eval_africa.prompting.plan import plans_for
+
+
+def score(path: Path, tasks: Sequence[str], options: Mapping[str, Any], name: str, output: Path) -> str:
+    """Writes the run and gives its table."""
+    plans = plans_for(tasks, options)
+    if plans[0].options.split == "heldout":
+        raise UserError("split: heldout has no labels to score against. Use test or validation.")
+    outputs = read_predictions(path, plans)
+    check_folder(output)
+
+    # Only now, so that a mistake in the file is reported at once.
+    from lm_eval_africa.harness.models import ReplayModel
+
+    # No seeds: nothing is random, and lm-eval would import torch to set one.
+    settings = {
+        "model": "africa-predictions",
+        "model_args": {"model": name},
+        "tasks": list(tasks),
+        "seed": None,
+    }
+    run = Session(settings, ReplayModel(outputs)).evaluate(options)
+    if run is None:
+        return ""
+    run.save(output)
+    return run.table()
