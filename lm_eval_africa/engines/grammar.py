@@ -1,10 +1,10 @@
 """Grammar-constrained decoding for transformers, through llguidance."""
 
+import json
 from collections.abc import Sequence
 from typing import Any
 
 import llguidance
-import llguidance.hf
 import numpy as np
 import torch
 
@@ -16,8 +16,14 @@ class Vocabulary:
 
     def __init__(self, tokenizer: Any) -> None:
         try:
-            self.tokens = llguidance.hf.from_tokenizer(tokenizer)
-        except ValueError as error:
+            description = json.loads(tokenizer.backend_tokenizer.to_str()) | {"padding": None, "truncation": None}
+            if (decoder := description["decoder"] or {}).get("type") == "Metaspace":
+                # T5's tokenizer, in the spelling that llguidance knows, and adding no space to a piece of a word.
+                space = {"type": "Replace", "pattern": {"String": decoder["replacement"]}, "content": " "}
+                description["decoder"] = {"type": "Sequence", "decoders": [space, {"type": "ByteFallback"}]}
+                description |= {"normalizer": None, "pre_tokenizer": decoder | {"prepend_scheme": "never"}}
+            self.tokens = llguidance.LLTokenizer(json.dumps(description), eos_token=tokenizer.eos_token_id)
+        except (AttributeError, ValueError) as error:
             raise UserError(f"constrain cannot read this model's tokenizer ({error}). Remove the option.") from None
 
 

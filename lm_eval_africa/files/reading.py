@@ -66,12 +66,12 @@ def table_records(path: Path, columns: Sequence[str]) -> Iterator[Record]:
 
 def _find_header(path: Path, lines: io.StringIO, columns: Sequence[str]) -> tuple[int, str]:
     """Move `lines` to the first that has `columns` as fields; give its number and separator."""
-    fields = [re.compile(rf'(^|[\t,;|])[ "]*{column}[ "]*([\t,;|]|$)', re.IGNORECASE) for column in columns]
     for number in range(1, HEADER_WITHIN_LINES + 1):
-        start, line = lines.tell(), lines.readline(10_000)
-        if all(field.search(line) for field in fields):
-            lines.seek(start)
-            return number, csv.Sniffer().sniff(line.replace('"', ""), delimiters="\t,;|").delimiter
+        start, line = lines.tell(), lines.readline(100_000)
+        for delimiter in "\t,;|":
+            if {name.strip().lower() for name in next(csv.reader([line], delimiter=delimiter), [])} >= set(columns):
+                lines.seek(start)
+                return number, delimiter
     raise UserError(f"{path}, line 1: no header with the columns {', '.join(columns)}. Add one, or rename yours.")
 
 

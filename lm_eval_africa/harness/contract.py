@@ -45,7 +45,11 @@ CONTRACT = {
     },
     "lm_eval.models.vllm_causallms": {
         f"VLLM.{name}": parameters
-        for name, parameters in {**_MODEL, "_model_generate": "requests generate sampling_params"}.items()
+        for name, parameters in {
+            **_MODEL,
+            "_model_generate": "requests generate sampling_params",
+            "modify_gen_kwargs": "gen_kwargs",
+        }.items()
     },
 }
 

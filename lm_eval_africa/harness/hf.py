@@ -35,7 +35,7 @@ _OTHER_RULES = (
     "min_new_tokens",
 )
 _FORCED = ("forced_bos_token_id", "forced_eos_token_id")
-_PLAIN_SETTINGS = {"until", "do_sample", "temperature", "max_gen_toks", "extra_args"}
+_PLAIN_SETTINGS = {"until", "do_sample", "temperature", "max_gen_toks", "grammar"}
 
 
 class Transformers(Engine):
@@ -123,7 +123,7 @@ class Transformers(Engine):
         def generate(context: torch.Tensor, max_length: int, stop: list[str], **settings: Any) -> torch.Tensor:
             cap = max_length - context.shape[1]
             prompts = [row[mask.bool()].tolist() for row, mask in zip(context, settings["attention_mask"], strict=True)]
-            grammar = self._grammar(settings.pop("extra_args", {}))
+            grammar = self._grammar(settings.pop("grammar", None))
 
             def is_done(answer: list[int]) -> bool:
                 tail = lm.tokenizer.decode(answer[-max(map(len, stop)) - 2 :])
@@ -153,9 +153,9 @@ class Transformers(Engine):
 
         return generate
 
-    def _grammar(self, extra: dict[str, str]) -> Any:
-        if "grammar" not in extra:
+    def _grammar(self, gbnf: str | None) -> Any:
+        if gbnf is None:
             return None
         from lm_eval_africa.engines.grammar import Grammar
 
-        return Grammar(self._vocabulary, extra["grammar"])
+        return Grammar(self._vocabulary, gbnf)

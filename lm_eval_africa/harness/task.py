@@ -133,8 +133,8 @@ class AfricaTask(ConfigurableTask):
         settings = {name: value for name, value in self.builder.run.generation.items() if name not in CAP_NAMES}
         settings["max_gen_toks"] = prompt.cap
         if self.plan.options.constrain:
-            # Plain text, so that lm-eval's response cache can hash it. The engine's adapter compiles it.
-            settings["extra_args"] = {"grammar": self.plan.task.grammar(document)}
+            # Plain text, which lm-eval can hash for its cache and tell apart when it forms batches.
+            settings["grammar"] = self.plan.task.grammar(document)
         yield prompt.context, settings
 
     def apply_filters(self) -> None:

@@ -47,15 +47,15 @@ class Vllm(Engine):
         return vllm.score(generate, jobs, max(1, self.lm.data_parallel_size), self._documents_per_call)
 
     def generate(self, requests: list[Instance], fast: bool) -> list[str]:
-        own = self.lm._model_generate
+        own, own_settings = self.lm._model_generate, self.lm.modify_gen_kwargs
+
+        def settings(*args: Any, **kwargs: Any) -> tuple[Any, ...]:
+            sampling, *rest = own_settings(*args, **kwargs)
+            if grammar := sampling.pop("grammar", None):
+                sampling["structured_outputs"] = StructuredOutputsParams(grammar=grammar)
+            return sampling, *rest
 
         def generate(requests: list[list[int]], generate: bool, sampling_params: list[Any]) -> list[Any]:
-            for parameters in sampling_params:
-                if grammar := (parameters.extra_args or {}).get("grammar"):
-                    parameters.structured_outputs, parameters.extra_args = (
-                        StructuredOutputsParams(grammar=grammar),
-                        None,
-                    )
             outputs = own(requests=requests, generate=generate, sampling_params=sampling_params)
             for prompt, output in zip(requests, outputs, strict=True):
                 if output.outputs[0].finish_reason == "length":
@@ -68,7 +68,7 @@ class Vllm(Engine):
         changes = {"batch_size": "auto", "tok_encode": known_tokens} if fast else {}
         size = self._documents_per_call
         answers = []
-        with patched(self.lm, _model_generate=generate, **changes):
+        with patched(self.lm, _model_generate=generate, modify_gen_kwargs=settings, **changes):
             for start in range(0, len(requests), size):
                 answers += self.own_answers(requests[start : start + size])
         return answers

@@ -3,6 +3,7 @@
 import re
 import string
 from collections.abc import Iterator, Sequence
+from itertools import dropwhile
 from typing import Any, NamedTuple
 
 from lm_eval_africa.answers import final_text, json_object
@@ -17,8 +18,8 @@ _MARKED_INTENT = re.compile(
     rf"(?:(?:and )?the )?intent[\W_]{{0,8}}(?:is[\W_]{{1,8}})?({_ANY_INTENT})(?![a-z])",
     re.IGNORECASE | re.ASCII,
 )
-_MARKED_ANSWER = re.compile(r"\banswer[*_\"']{0,3}(?: is)?\s?:", re.IGNORECASE)
-_NEXT_REQUEST = re.compile(r"\nAnnotate:")
+_MARKED_ANSWER = re.compile(r"\banswer[*_\"']{0,3}(?: is\b:?|\s?:)", re.IGNORECASE)
+_LEAD_IN_END = re.compile(r":|[.!?] (?=\S)")
 
 
 class Annotation(NamedTuple):
@@ -45,7 +46,9 @@ def read_annotation(answer: str, tokens: Sequence[str], answer_format: str) -> A
         # The intent goes last, as it does in a plain answer.
         keys = sorted(fields, key=lambda key: key == "intent")
         text = "\n".join(f"{key}: {fields[key]}" for key in keys)
-    text = _NEXT_REQUEST.split(text, maxsplit=1)[0] if _INTENT.search(text.split("\nAnnotate:")[0]) else text
+    # A base model may go on to invent the next request.
+    first = text.partition("\nAnnotate:")[0]
+    text = first if _INTENT.search(first) else text
     text = _MARKED_ANSWER.split(text)[-1]
     return _read_tags(text, tokens) if answer_format == "tags" else _read_brackets(text, tokens)
 
@@ -78,8 +81,8 @@ def _intent_last(text: str) -> str:
 
 def _tag_words(line: str) -> list[str]:
     """A line's words, less a lead-in such as "Here are the tags:"."""
-    lead, _, rest = line.partition(":")
-    return _words(line if _is_mostly_labels(_words(lead)) or ":" not in line else rest)
+    *leads, rest = _LEAD_IN_END.split(line)
+    return _words(" ".join([*dropwhile(lambda lead: not _is_mostly_labels(_words(lead)), leads), rest]))
 
 
 def _tag_answers(text: str) -> Iterator[list[str]]:
