@@ -5,7 +5,7 @@ output_type: generate_until
 test_split: test
 fewshot_split: train
 # The `default` prompt, under prompts/.
-doc_to_text: massive/instruction.jinja
+doc_to_text: massive/example.jinja
 generation_kwargs:
   # Dropped under a chat template. The token cap is set for each document.
   until: ["\n\n"]

@@ -5,7 +5,7 @@ output_type: multiple_choice
 test_split: test
 fewshot_split: train
 # The `default` prompt, under prompts/.
-doc_to_text: massive/instruction.jinja
+doc_to_text: massive/example.jinja
 filter_list:
   - name: none
     filter:

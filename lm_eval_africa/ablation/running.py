@@ -1,6 +1,7 @@
 """Running the cells that are left, beside any other shards that share the folder."""
 
 import os
+import shutil
 import sys
 from collections.abc import Sequence
 from contextlib import redirect_stdout
@@ -57,6 +58,8 @@ def _run(session: Session, planner: Planner, grid: Grid, cells: Sequence[Cell]) 
         with FileLock(folder.with_name(f".{folder.name}.lock")):
             if grid.is_settled(cell):
                 continue
+            # What a killed run left.
+            shutil.rmtree(folder, ignore_errors=True)
             print(f"Run {number} of {len(cells)} on {cell.split}: {cell.spelled()}")
             # lm-eval's response cache does not know which model filled it.
             cache = session.config.use_cache and f"{session.config.use_cache}_{planner.model}"

@@ -31,6 +31,7 @@ def index_tasks(module: ModuleType) -> None:
     build: Callable[..., dict[str, Any]] = module.TaskIndex.build
     built_in = Path(str(module.__file__)).parent
 
+    @functools.wraps(build)
     def build_with_ours(*args: Any, **kwargs: Any) -> dict[str, Any]:
         from lm_eval_africa.harness.hook import is_on
 

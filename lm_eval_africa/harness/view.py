@@ -32,7 +32,7 @@ def view(lm: Any, chat: bool) -> ModelView:
     if window and is_instance(lm, "api_models", "TemplateAPI"):
         # It has taken off the spare token that we take off too.
         window += 1
-    tokenizer: Any = getattr(lm, "tokenizer", None)
+    tokenizer = _tokenizer(lm)
     added = getattr(tokenizer, "added_tokens_decoder", {}).values()
     special = {
         *getattr(tokenizer, "all_special_tokens", ()),
@@ -51,15 +51,27 @@ def view(lm: Any, chat: bool) -> ModelView:
     )
 
 
+def _tokenizer(lm: Any) -> Any:
+    """Not one that reading it would download, as with lm-eval's dummy model."""
+    return vars(lm).get("tokenizer") if is_instance(lm, "dummy", "DummyLM") else getattr(lm, "tokenizer", None)
+
+
+def _gives_tokens(encode: Any) -> bool:
+    """A model without a tokenizer may still have tok_encode, which then fails or gives the text back."""
+    try:
+        return encode is not None and all(isinstance(token, int) for token in encode("a"))
+    except NotImplementedError:
+        return False
+
+
 def _is_transformers(tokenizer: Any) -> bool:
     return hasattr(tokenizer, "convert_ids_to_tokens") and hasattr(tokenizer, "name_or_path")
 
 
 def _encoder(lm: Any) -> Encoder | None:
-    tokenizer: Any = getattr(lm, "tokenizer", None)
-    # A model without a tokenizer may still have tok_encode, which then gives the text back.
+    tokenizer = _tokenizer(lm)
     encoders = [getattr(lm, "tok_encode", None), getattr(tokenizer, "encode", None)]
-    whole = next((encode for encode in encoders if encode and all(isinstance(n, int) for n in encode("a"))), None)
+    whole = next(filter(_gives_tokens, encoders), None)
     if whole is None:
         return None
 
@@ -85,7 +97,7 @@ def _encoder(lm: Any) -> Encoder | None:
 
 
 def _chat(lm: Any) -> Chat:
-    tokenizer: Any = getattr(lm, "tokenizer", None)
+    tokenizer = _tokenizer(lm)
     source = getattr(lm, "hf_chat_template", None) or getattr(tokenizer, "chat_template", None)
     try:
         rendered = lm.apply_chat_template(_PROBE)
@@ -126,7 +138,7 @@ def _reasoning(lm: Any, chat: Chat | None) -> Reasoning | None:
         return Reasoning(closing, opened=not end_token)
     if REASONING_CLOSES.search(lead):
         return None
-    tokenizer: Any = getattr(lm, "tokenizer", None)
+    tokenizer = _tokenizer(lm)
     source = str(getattr(tokenizer, "chat_template", None) or "")
     if not (REASONING_OPENS.search(source) or REASONING_CLOSES.search(source)):
         return Reasoning() if end_token else None

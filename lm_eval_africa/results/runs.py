@@ -1,6 +1,7 @@
 """lm-eval's results and samples files, read back."""
 
 import json
+import os
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -179,8 +180,10 @@ def _output(row: dict[str, Any]) -> str | list[tuple[float, str]]:
 
 def results_files(folder: Path) -> list[Path]:
     """Oldest first. Hidden folders hold unfinished work."""
-    found = [path for path in folder.rglob("*.json") if _RESULTS_FILE.fullmatch(path.name)]
-    visible = [path for path in found if not any(part.startswith(".") for part in path.relative_to(folder).parts)]
+    visible = []
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        visible += [Path(parent, name) for name in names if _RESULTS_FILE.fullmatch(name)]
     return sorted(visible, key=lambda path: (path.stem.rpartition("_")[2], path))
 
 

@@ -1,0 +1,57 @@
+import re
+import shlex
+import sys
+
+import pytest
+from support import ROOT, Scripted, noisy, process, prompts, save
+
+from lm_eval_africa.cli.arguments import parser
+from lm_eval_africa.prompting.options import OPTION_TYPES
+
+
+def test_preview_prints_the_prompt_that_a_run_sends(command):
+    [prompt] = prompts("massive_sample", {"format": "brackets"}, num_fewshot=2, limit=1).values()
+    status, printed, _ = command("preview", "massive_sample", "--num_fewshot", 2, "--set", "format=brackets")
+    assert status == 0 and printed.startswith(f"{prompt}\n--- gold answer") and " : " in printed.splitlines()[-1]
+
+
+def test_the_light_commands_import_neither_torch_nor_lm_eval(tmp_path):
+    run = str(save(tmp_path / "run", noisy(3), ["massive_sample"]))
+    lines = [["preview", "massive_sample"], ["compare", run, run], ["report", run, "-o", f"{tmp_path}/r.html"]]
+    code = f"import sys; from lm_eval_africa.cli import main; print(*map(main, {lines}), "
+    code += "{'torch', 'lm_eval'} & set(sys.modules))"
+    assert process(sys.executable, "-c", code).stdout.endswith("0 0 0 set()\n")
+
+
+def test_every_argument_has_help():
+    for name, one in parser()._subparsers._group_actions[0].choices.items():
+        assert one.description and all(action.help for action in one._actions), name
+
+
+def test_every_option_is_documented():
+    page = (ROOT / "docs/options.md").read_text()
+    assert [name for name in OPTION_TYPES if f"| `{name}` |" not in page] == []
+
+
+@pytest.mark.parametrize("page", ["options.md", "prompts.md"])
+def test_the_examples_in_the_docs_run(data, command, page, tmp_path, monkeypatch):
+    """A `jinja` block is saved under the name in its first line, and a `text` block is the output above it."""
+    monkeypatch.chdir(tmp_path)
+    # The examples name no model of their own: a scripted one takes the place of whichever is asked for.
+    monkeypatch.setattr(
+        "lm_eval.api.registry.get_model", lambda name: type("Any", (), {"create_from_arg_obj": lambda *_: Scripted()})
+    )
+    blocks = re.findall(r"```(\w+)\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
+    assert len(blocks) >= 3
+    printed = ""
+    for kind, text in blocks:
+        if kind == "jinja":
+            (tmp_path / re.search(r"\w+\.jinja", text)[0]).write_text(text)
+        elif kind == "python":
+            exec(text, {"lm": Scripted()})
+        elif kind == "text":
+            assert text == printed
+        else:
+            for program, *words in map(shlex.split, text.replace("\\\n", "").splitlines()):
+                status, printed, errors = command(*["run"] * (program == "lm_eval"), *words)
+                assert status == 0, errors

@@ -1,0 +1,77 @@
+import json
+
+import pytest
+from support import plan, read_lines
+
+from lm_eval_africa.results.runs import read_run
+
+TASK = "masakhanews_sample_gen"
+ROWS = [(row["id"], "" if int(row["id"]) < 7 else f"Topic: {row['category']}") for row in plan(TASK).documents]
+CSV = "id,output\n" + "".join(f"{name},{output}\n" for name, output in ROWS)
+FORMS = {
+    "plain.csv": CSV,
+    "excel.csv": "\ufeff" + CSV.replace(",", ";").replace("\n", "\r\n"),
+    "titled.tsv": "My system\n\n" + CSV.replace(",", "\t").replace("id\toutput", "ID\tOutput") + "\t\n",
+    "frame.csv": "note,output,id\n" + "".join(f"x,{output},{name}.0\n" for name, output in ROWS),
+    "numeric.jsonl": "".join(json.dumps({"id": int(name), "output": output or None}) + "\n\n" for name, output in ROWS),
+}
+
+
+@pytest.fixture
+def scored(command, tmp_path):
+    def run(name, text, tasks=TASK):
+        (tmp_path / name).write_bytes(text.encode())
+        return command("score", tmp_path / name, "--tasks", tasks, "--output_path", tmp_path / "run")
+
+    return run
+
+
+def test_the_reference_files_get_the_reference_scores(reference, command, tmp_path):
+    for task, expected in json.loads((reference / "expected/scores.json").read_text()).items():
+        path = reference / "expected" / expected.pop("outputs")
+        assert command("score", path, "--tasks", task, "--output_path", tmp_path / task)[0] == 0
+        [result] = read_run(tmp_path / task)
+        assert {metric: result.scores[metric].value for metric in expected} == pytest.approx(expected, abs=1e-9)
+
+
+@pytest.mark.parametrize("name", FORMS)
+def test_a_file_as_people_save_it_gets_the_clean_files_score(scored, tmp_path, name):
+    status, table, _ = scored(name, FORMS[name], f"{TASK},masakhanews_sample")
+    assert status == 0 and "weighted_f1" in table
+    assert [result.scores["acc"].value for result in read_run(tmp_path / "run")] == [0.75, 0.75]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (CSV.replace("\n3,\n", "\n"), "missing ids: 3"),
+        (CSV + "3,sports\n", "repeated ids: 3 (line 30)"),
+        (CSV + "".join(f"{name},x\n" for name in range(90, 99)), "unknown ids: 90, 91, 92, 93, 94 and 4 more"),
+        (CSV.replace("output", "prediction"), "no header with the columns id, output"),
+        (CSV + ",sports\n", "line 30: 'id' is missing"),
+    ],
+)
+def test_a_faulty_file_is_refused_and_nothing_is_written(scored, tmp_path, text, message):
+    status, _, errors = scored("p.csv", text)
+    assert status == 2 and message in errors and not (tmp_path / "run").exists()
+
+
+def test_several_tasks_need_a_language(data, scored, tmp_path):
+    rows = [(code, row) for code in ("lin", "lug") for row in plan(f"masakhanews_{code}").documents]
+    text = "language,id,output\n" + "".join(f"{code.upper()},{row['id']},{row['category']}\n" for code, row in rows)
+    tasks = "masakhanews_lin_gen,masakhanews_lug_gen"
+    assert "needs a 'language'" in scored("p.csv", text.replace("language", "note"), tasks)[2]
+    assert scored("p.csv", text, tasks)[0] == 0
+    assert [result.scores["acc"].value for result in read_run(tmp_path / "run")] == [1, 1]
+
+
+@pytest.mark.parametrize("task", ["massive_sample_t2t", "massive_sample_intent", "masakhanews_sample"])
+def test_pairs_are_the_tasks_own_prompts_and_their_targets_score_one(command, scored, tmp_path, task):
+    from support import prompts
+
+    assert command("pairs", task, "--split", "test", "-o", tmp_path / "pairs.jsonl")[0] == 0
+    pairs = read_lines(tmp_path / "pairs.jsonl")
+    assert {pair["id"]: pair["input"] for pair in pairs} == prompts(task)
+    scored("p.jsonl", "\n".join(json.dumps({"id": pair["id"], "output": pair["target"]}) for pair in pairs), task)
+    [result] = read_run(tmp_path / "run")
+    assert result.scores[result.spec.family.primary].value == 1

@@ -1,0 +1,91 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import lm_eval_africa
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
+settings.load_profile("seeded")
+os.environ.update(VLLM_NO_USAGE_STATS="1", DO_NOT_TRACK="1", HF_HUB_DISABLE_TELEMETRY="1")
+os.environ.update(VLLM_HOST_IP="127.0.0.1", GLOO_SOCKET_IFNAME="lo")
+lm_eval_africa.register()
+
+REAL_DATA = os.environ.get("LM_EVAL_AFRICA_DATA")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="count a skipped test as failed")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and item.config.getoption("--no-skips"):
+        report.outcome, report.longrepr = "failed", f"Skipped under --no-skips: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _never_download(tmp_path_factory):
+    """Without the real data, a test that asks for it fails and does not reach for its hosts."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("LM_EVAL_AFRICA_DATA", REAL_DATA or str(tmp_path_factory.mktemp("no-data")))
+        patch.setattr("huggingface_hub.constants.HF_ASSETS_CACHE", str(tmp_path_factory.mktemp("assets")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def data():
+    if not REAL_DATA:
+        pytest.skip("needs the real data: set LM_EVAL_AFRICA_DATA")
+    return Path(REAL_DATA)
+
+
+@pytest.fixture(scope="session")
+def reference(data):
+    if not (data / "expected").is_dir():
+        pytest.skip("needs the reference values in expected/ and cases/ under LM_EVAL_AFRICA_DATA")
+    return data
+
+
+@pytest.fixture(scope="session")
+def smol():
+    from support import SMOL, hflm
+
+    return hflm(SMOL)
+
+
+@pytest.fixture(scope="session")
+def flan():
+    from support import FLAN, hflm
+
+    return hflm(FLAN, batch_size=4)
+
+
+@pytest.fixture(scope="session")
+def tiny(tmp_path_factory):
+    """The folder of a two-layer Llama with random weights and a real tokenizer."""
+    from support import SMOL, tiny_model, tokenizer
+
+    folder = tmp_path_factory.mktemp("tiny")
+    tiny_model("llama").save_pretrained(folder)
+    tokenizer(SMOL).save_pretrained(folder)
+    return str(folder)
+
+
+@pytest.fixture
+def command(capsys):
+    """Runs lm-eval-africa in this process, and gives its exit status, output and errors."""
+    from lm_eval_africa.cli import main
+
+    def run(*words):
+        capsys.readouterr()
+        try:
+            status = main([str(word) for word in words])
+        except SystemExit as stop:
+            status = stop.code
+        return status, *capsys.readouterr()
+
+    return run

@@ -1,0 +1,199 @@
+"""The fast path against lm-eval's own."""
+
+import logging
+
+import pytest
+from support import FLAN, GPT2, SMOL, evaluate, generations, hflm, log_probabilities, score, tiny_model, tokenizer
+from transformers import AutoConfig, AutoModelForSeq2SeqLM, Gemma3Config, Gemma3ForConditionalGeneration
+
+from lm_eval_africa.engines import architectures
+from lm_eval_africa.engines.causal import CausalTree
+from lm_eval_africa.harness import hf
+from lm_eval_africa.harness.patching import patched
+from lm_eval_africa.prompting.catalog import families
+
+NEWS = "masakhanews_sample"
+SHORT = {"gen_kwargs": {"max_gen_toks": 6}}
+MIXED = {"sliding_window": 24, "layer_types": ["sliding_attention", "full_attention"]}
+EXPERTS = {"num_experts": 4, "num_experts_per_tok": 2, "moe_intermediate_size": 16}
+CHANGES = {
+    **dict.fromkeys(["gemma2", "gemma3_text", "cohere2", "olmo3"], MIXED),
+    **dict.fromkeys(["qwen2", "qwen3", "smollm3"], MIXED | {"use_sliding_window": True}),
+    **{kind: {"sliding_window": 24} for kind in ("mistral", "mixtral", "phi3", "starcoder2")},
+    "gpt_oss": MIXED | {"num_local_experts": 4, "num_experts_per_tok": 2},
+    "qwen2_moe": EXPERTS | {"shared_expert_intermediate_size": 16},
+    "qwen3_moe": EXPERTS | {"use_sliding_window": True, "sliding_window": 24},
+}
+
+
+@pytest.fixture(autouse=True)
+def _small_chunks(monkeypatch):
+    """So that documents and label trees cross the ends of chunks."""
+    monkeypatch.setattr(hf, "CPU_CHUNK", 96)
+
+
+def wrapped(model, **arguments):
+    return hflm(model, tokenizer=tokenizer(SMOL), **arguments)
+
+
+def never(*_, **__):
+    raise AssertionError("took lm-eval's path")
+
+
+def assert_same(lm, ranked=NEWS, written=f"{NEWS}_gen", options=None, shared=True, tolerance=1e-3, **arguments):
+    arguments = {"limit": 3, "num_fewshot": 1} | arguments
+    watch = {"_model_call": never} | ({"_model_generate": never} if lm.backend == "causal" else {})
+    for task in filter(None, (ranked, written)):
+        slow = evaluate(lm, task, {**(options or {}), "fast": False}, **arguments)
+        with patched(lm, **(watch if shared else {})):
+            fast = evaluate(lm, task, options, **arguments)
+        if task == ranked:
+            assert log_probabilities(fast) == pytest.approx(log_probabilities(slow), abs=tolerance)
+        else:
+            assert generations(fast) == generations(slow)
+
+
+@pytest.mark.parametrize("kind", sorted(architectures.CAUSAL))
+def test_each_listed_architecture_is_exact(kind):
+    if kind == "gemma3":
+        text = tiny_model("gemma3_text", **MIXED).config
+        vision = {"hidden_size": 8, "intermediate_size": 8, "num_hidden_layers": 1, "num_attention_heads": 1}
+        model = Gemma3ForConditionalGeneration(Gemma3Config(text_config=text, vision_config=vision)).eval()
+    else:
+        model = tiny_model(kind, **CHANGES.get(kind, {}))
+    assert_same(wrapped(model), options={"prompt": "question"}, apply_chat_template=True, **SHORT)
+
+
+@pytest.mark.parametrize("kind", sorted(architectures.ENCODER_DECODER))
+def test_each_listed_encoder_decoder_is_exact_with_labels_of_many_tokens(kind):
+    config = AutoConfig.for_model(kind, vocab_size=32128, d_model=16, d_kv=8, d_ff=16, num_layers=2, num_heads=2)
+    config.decoder_start_token_id = 0
+    lm = hflm(AutoModelForSeq2SeqLM.from_config(config), tokenizer=tokenizer(FLAN), batch_size=2)
+    assert_same(lm, "massive_sample_intent", "massive_sample_t2t", {"prompt": "bare"}, **SHORT)
+
+
+@pytest.mark.parametrize(
+    ("kind", "changes"),
+    [
+        ("lfm2", {"layer_types": ["conv", "full_attention"]}),
+        ("bloom", {}),
+        ("llama", {"rope_parameters": {"rope_type": "dynamic", "factor": 2.0, "rope_theta": 1e4}}),
+    ],
+    ids=["hybrid", "alibi", "dynamic rope"],
+)
+def test_other_models_take_the_slower_path_and_say_so_once(kind, changes, caplog):
+    logging.getLogger("lm_eval.africa").addHandler(caplog.handler)
+    try:
+        assert_same(wrapped(tiny_model(kind, **changes)), shared=False, tolerance=0, **SHORT)
+    finally:
+        logging.getLogger("lm_eval.africa").removeHandler(caplog.handler)
+    assert len({id(record) for record in caplog.records if "slower, exact" in record.getMessage()}) == 1
+
+
+@pytest.mark.parametrize("family", families())
+@pytest.mark.parametrize("chat", [False, True])
+def test_each_family_runs_on_real_rows(data, smol, family, chat):
+    task = families()[family].task("pcm" if "news" in family else "sw-KE")
+    options = {"max_words": 10} if "news" in family else {"prompt": "bare"} if "intent" in family else {}
+    ranks = families()[family].ranks
+    limit = 1 if "intent" in family else 2
+    assert_same(
+        smol, ranks and task, not ranks and task, options, limit=limit, num_fewshot=0, apply_chat_template=chat, **SHORT
+    )
+
+
+def test_gpt2_is_exact_at_the_edge_of_its_window(data):
+    assert_same(hflm(GPT2, batch_size=2), "masakhanews_amh", "masakhanews_amh_gen", limit=2, **SHORT)
+
+
+def test_flan_t5_is_exact_in_batches(flan):
+    assert_same(flan, limit=6)
+
+
+@pytest.mark.parametrize("options", [{"sampler": "nearest"}, {"calibrate": True}, {"prompt": "labels_last"}])
+def test_prompts_that_share_less_are_exact(tiny, options):
+    assert_same(hflm(tiny, batch_size=3), written=None, options=options, limit=8)
+
+
+def test_generation_is_exact_over_several_batches(tiny):
+    assert_same(hflm(tiny, batch_size=2, max_batch_size=3), None, "massive_sample", {"prompt": "question"}, limit=8)
+
+
+def test_lora_half_precision_eager_attention_and_auto_batches_keep_working(tiny, tmp_path):
+    from peft import LoraConfig, get_peft_model
+
+    get_peft_model(
+        tiny_model("llama"), LoraConfig(target_modules=["q_proj", "v_proj"], init_lora_weights=False)
+    ).save_pretrained(tmp_path)
+    assert_same(hflm(tiny, peft=str(tmp_path), attn_implementation="eager"), **SHORT)
+    assert_same(hflm(tiny, dtype="bfloat16"), written=None, tolerance=0.5, limit=1)
+    auto, one = (evaluate(hflm(tiny, batch_size=size), f"{NEWS}_gen", limit=4, **SHORT) for size in ("auto", 1))
+    assert generations(auto) == generations(one)
+
+
+def test_each_token_of_the_tree_is_computed_once(tiny):
+    lm, computed = hflm(tiny), []
+    lm.model.get_input_embeddings().register_forward_hook(lambda _, given, __: computed.append(given[0].numel()))
+    samples = evaluate(lm, "massive_sample_intent", num_fewshot=3, limit=5)["samples"]["massive_sample_intent"]
+    sequences = [
+        [*context, *label]
+        for row in samples
+        for context, label in (lm._encode_pair(*pair) for pair in row["arguments"])
+    ]
+    assert sum(computed) == len({hash(tuple(tokens[:end])) for tokens in sequences for end in range(1, len(tokens))})
+
+
+def test_a_checkpoints_own_decoding_settings_do_not_bend_greedy(tiny):
+    lm = hflm(tiny)
+    plain = evaluate(lm, "massive_sample_t2t", limit=2)
+    lm.model.generation_config.update(do_sample=True, repetition_penalty=0.3, num_beams=2)
+    assert generations(evaluate(lm, "massive_sample_t2t", {"fast": False}, limit=2)) == generations(plain)
+
+
+def test_cut_off_is_exact_and_an_encoder_decoders_cap_holds(flan):
+    capped = evaluate(flan, "massive_sample_t2t", limit=4, gen_kwargs={"max_gen_toks": 2, "num_beams": 2})
+    assert score(capped, "massive_sample_t2t", "cut_off") == 1
+    assert all(len(text.split()) <= 2 for text, _ in generations(capped))
+    assert score(evaluate(flan, f"{NEWS}_gen", limit=4), f"{NEWS}_gen", "cut_off") == 0
+
+
+@pytest.mark.parametrize(("task", "method"), [(NEWS, "_advance"), (f"{NEWS}_gen", "generate")])
+def test_a_stopped_run_resumes_from_the_cache(tiny, tmp_path, monkeypatch, task, method):
+    lm, calls, original = hflm(tiny, max_batch_size=4), [], getattr(CausalTree, method)
+
+    def counted(self, *arguments):
+        calls.append(method)
+        if len(calls) == stop:
+            raise KeyboardInterrupt
+        return original(self, *arguments)
+
+    monkeypatch.setattr(CausalTree, method, counted)
+    stop = None
+    whole = evaluate(lm, task, **SHORT)
+    needed, stop = len(calls), 2 * len(calls) - 1
+    with pytest.raises(KeyboardInterrupt):
+        evaluate(lm, task, use_cache=str(tmp_path / "cache"), **SHORT)
+    lm.cache_hook.dbdict.close()
+    resumed = evaluate(lm, task, use_cache=str(tmp_path / "cache"), **SHORT)
+    assert resumed["results"] == whole["results"] and len(calls) - stop < needed
+
+
+@pytest.mark.parametrize("form", ["tags", "brackets"])
+@pytest.mark.parametrize("locale", ["am-ET", "ja-JP"])
+def test_constrain_leaves_no_answer_invalid_and_can_be_cached(data, tiny, tmp_path, locale, form):
+    lm, task = hflm(tiny), f"massive_{locale}"
+    options = {"constrain": True, "format": form, "prompt": "bare"}
+    first = evaluate(lm, task, options, limit=12, use_cache=str(tmp_path / "cache"))
+    assert score(first, task, "invalid") == 0 and not any(row["prediction"]["strays"] for row in first["samples"][task])
+    with patched(lm.model, forward=never):
+        assert generations(evaluate(lm, task, options, limit=12, use_cache=str(tmp_path / "cache"))) == generations(
+            first
+        )
+    assert generations(evaluate(hflm(tiny), task, options | {"fast": False}, limit=12)) == generations(first)
+
+
+@pytest.mark.parametrize("beams", [1, 2])
+def test_constrain_works_on_an_encoder_decoder(flan, beams):
+    tasks = [f"{NEWS}_gen", "massive_sample_t2t"]
+    results = evaluate(flan, tasks, {"constrain": True}, limit=2, gen_kwargs={"num_beams": beams})
+    assert [score(results, task, "invalid") for task in tasks] == [0, 0]
