@@ -1,5 +1,6 @@
 """The `lm-eval-africa` command. Data goes to standard output, and progress to standard error."""
 
+import io
 import sys
 from collections.abc import Sequence
 
@@ -10,6 +11,9 @@ from lm_eval_africa.errors import UserError
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Prompts are in many scripts, whatever the locale.
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
         if words[:1] == ["run"]:
             # Its arguments are lm-eval's to parse.

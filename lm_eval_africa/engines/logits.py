@@ -11,6 +11,8 @@ def edge_scores(logits: torch.Tensor, children: Sequence[Sequence[int]]) -> list
     """`logits` has a row for each entry of `children`."""
     rows = torch.tensor([row for row, tokens in enumerate(children) for _ in tokens], device=logits.device)
     tokens = torch.tensor([token for tokens in children for token in tokens], device=logits.device)
-    chosen = logits.log_softmax(-1, dtype=torch.float32)[rows, tokens]
-    greedy = logits[rows, tokens] == logits.amax(-1)[rows]
-    return list(zip(chosen.tolist(), greedy.tolist(), strict=True))
+    chosen = logits[rows, tokens]
+    # A few rows at a time, so that there is never a second copy of all the logits.
+    totals = torch.cat([block.float().logsumexp(-1) for block in logits.split(32)])
+    greedy = chosen == logits.amax(-1)[rows]
+    return list(zip((chosen.float() - totals[rows]).tolist(), greedy.tolist(), strict=True))

@@ -22,7 +22,7 @@ def obstacle(engine_arguments: dict[str, Any], prefix_caching: bool) -> str | No
         return "its prefix cache is off"
     if engine_arguments.get("logprobs_mode", "raw_logprobs") != "raw_logprobs":
         return "its logprobs_mode is not raw_logprobs"
-    if engine_arguments.get("speculative_config"):
+    if any(engine_arguments.get(name) for name in ("speculative_config", "spec_method", "spec_model")):
         return "it decodes speculatively"
     return None
 

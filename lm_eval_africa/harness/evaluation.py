@@ -10,6 +10,7 @@ from lm_eval.api.model import CachingLM
 from lm_eval_africa.documents import Document
 from lm_eval_africa.errors import UserError
 from lm_eval_africa.harness.error_bars import add_error_bars
+from lm_eval_africa.harness.hook import require_on
 from lm_eval_africa.harness.models import DocumentModel
 from lm_eval_africa.harness.routing import backend_for, routed
 from lm_eval_africa.harness.task import AfricaTask
@@ -29,6 +30,7 @@ def evaluate(original: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
     ours = {name: task for name, task in tasks.items() if isinstance(task, AfricaTask)}
     if not ours:
         return original(*args, **kwargs)
+    require_on()
     check_tasks(list(ours.values()), all(task.predict_only for task in ours.values()))
     lm = given["lm"].lm if isinstance(given["lm"], CachingLM) else given["lm"]
     if isinstance(lm, DocumentModel):

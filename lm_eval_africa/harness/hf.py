@@ -17,9 +17,10 @@ from lm_eval_africa.engines.encoder_decoder import EncoderDecoderTree
 from lm_eval_africa.engines.tree import Job, Score
 from lm_eval_africa.harness.backend import Engine
 from lm_eval_africa.harness.patching import patched
+from lm_eval_africa.prompting.tokenizing import Tokens
 
 # Tokens in one forward pass. A CPU is full with few, and pays for all the attention that the mask discards.
-CPU_CHUNK, GPU_CHUNK = 512, 2048
+LEAST_CHUNK, CPU_CHUNK, GPU_CHUNK = 256, 512, 2048
 # Rows under `--batch_size auto`. lm-eval's own probe assumes prompts as long as the window.
 AUTO_ROWS = 8
 # A batch of answers may always hold this many tokens beside the shared prefix, in at most this many rows.
@@ -58,7 +59,11 @@ class Transformers(Engine):
 
     def score(self, jobs: Sequence[Job]) -> Iterator[list[Score]]:
         lm = self.lm
-        scorer = self._tree() if self._causal else EncoderDecoderTree(lm.model, lm.device, self._rows)
+        scorer = (
+            self._tree([context for context, _ in jobs])
+            if self._causal
+            else EncoderDecoderTree(lm.model, lm.device, self._rows)
+        )
         return scorer.score(jobs)
 
     def rank(self, requests: list[Instance], fast: bool) -> list[Score]:
@@ -71,16 +76,21 @@ class Transformers(Engine):
         for _, same_task in groupby(requests, key=lambda request: request.task_name):
             batch = list(same_task)
             shares = fast and self._causal and self._is_plain_greedy(batch[0].args[1]) and self.can_be_fast()
-            changes: dict[str, Any] = {"_model_generate": self._generator(self._tree() if shares else None)}
+            prompts = self.encoder.encode([request.args[0] for request in batch])
+            changes: dict[str, Any] = {"_model_generate": self._generator(self._tree(prompts) if shares else None)}
             if fast:
                 changes |= {"tok_encode": self._known_tokens, "tok_batch_encode": self._known_batch}
-                changes["batch_size_per_gpu"] = self._shared_rows(batch) if shares else self._rows
+                changes["batch_size_per_gpu"] = self._shared_rows(batch, prompts) if shares else self._rows
             with patched(self.lm, **changes):
                 answers += self.own_answers(batch)
         return answers
 
-    def _tree(self) -> CausalTree:
-        return CausalTree(self.lm.model, self.lm.device, CPU_CHUNK if self.lm.device.type == "cpu" else GPU_CHUNK)
+    def _tree(self, prompts: Sequence[Tokens]) -> CausalTree:
+        """A pass takes no more tokens than one of lm-eval's would, and so no more memory."""
+        most = CPU_CHUNK if self.lm.device.type == "cpu" else GPU_CHUNK
+        return CausalTree(
+            self.lm.model, self.lm.device, min(most, max(LEAST_CHUNK, self._rows * max(map(len, prompts))))
+        )
 
     @contextmanager
     def _inference(self) -> Iterator[None]:
@@ -92,9 +102,8 @@ class Transformers(Engine):
         rules = any(getattr(self.lm.model.generation_config, name, None) for name in (*_OTHER_RULES, *_FORCED))
         return set(settings) <= _PLAIN_SETTINGS and not settings.get("do_sample") and not rules
 
-    def _shared_rows(self, requests: list[Instance]) -> int:
+    def _shared_rows(self, requests: list[Instance], prompts: Sequence[Tokens]) -> int:
         """As many rows as take the memory that --batch_size whole prompts would."""
-        prompts = self.encoder.encode([request.args[0] for request in requests])
         cap = max(request.args[1]["max_gen_toks"] for request in requests)
         budget = max(ANSWER_TOKENS, self._rows * (max(map(len, prompts)) + cap))
         rows = budget // (max(len(prompt.own) for prompt in prompts) + cap)

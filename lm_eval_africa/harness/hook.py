@@ -71,3 +71,11 @@ def install() -> None:
 
 def is_on() -> bool:
     return not _disabled() and any(isinstance(finder, _Finder) and not finder.failed for finder in sys.meta_path)
+
+
+def require_on() -> None:
+    """Half a plugin would give numbers that look right."""
+    from lm_eval_africa.errors import UserError
+
+    if not is_on():
+        raise UserError("The plugin is off. Unset LM_EVAL_AFRICA_DISABLE, or install lm-eval 0.4.13.")

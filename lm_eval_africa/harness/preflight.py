@@ -18,7 +18,6 @@ from lm_eval_africa.harness.models import BaselineModel
 from lm_eval_africa.harness.patching import patched
 from lm_eval_africa.harness.task import AfricaTask
 from lm_eval_africa.prompting import catalog
-from lm_eval_africa.prompting.settings import DEFAULT_SEED
 
 
 def simple_evaluate(original: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
@@ -41,7 +40,8 @@ def simple_evaluate(original: Callable[..., Any], *args: Any, **kwargs: Any) -> 
     ours = [task for task in members if isinstance(task, AfricaTask)]
     check_tasks(ours, bool(given.get("predict_only")))
     for task in ours:
-        task.plan.shots(given.get("num_fewshot") or 0, given.get("fewshot_random_seed", DEFAULT_SEED) or 0)
+        task.set_fewshot_seed(given.get("fewshot_random_seed"))
+        task.plan.shots(given.get("num_fewshot") or 0, task.seed)
     tracker = given.get("evaluation_tracker")
     if output := getattr(tracker, "output_path", None):
         check_folder(Path(output).parent if Path(output).suffix == ".json" else Path(output))

@@ -46,6 +46,9 @@ def _check(backend: Backend, task: AfricaTask) -> None:
         )
         if by_server or isinstance(backend, ChatServer) or getattr(lm, "enable_thinking", None):
             raise UserError(cannot_rank(task))
+        words = list(task.plan.task.words.values())
+        if model.encoder and len(set(map(tuple, model.encoder.bare(words)))) < len(words):
+            raise UserError(f"{spec.name}: this model's tokenizer cannot tell the label_words apart. Choose others.")
     elif isinstance(backend, ChatServer) and not model.chat:
         raise UserError("A chat completions model takes conversations. Add --apply_chat_template.")
     elif task.plan.options.constrain and not isinstance(backend, Engine):

@@ -11,7 +11,7 @@ from typing import Any
 from lm_eval_africa import secrets
 from lm_eval_africa.errors import UserError, unknown
 from lm_eval_africa.files.writing import staging
-from lm_eval_africa.harness.hook import install, is_on
+from lm_eval_africa.harness.hook import install, require_on
 from lm_eval_africa.harness.patching import patched
 
 # Keys of lm-eval's --config file that ask for something that our commands do not do.
@@ -44,8 +44,7 @@ class Session:
         install()
         from lm_eval.config.evaluate_config import EvaluatorConfig
 
-        if not is_on():
-            raise UserError("The plugin is off. Unset LM_EVAL_AFRICA_DISABLE, or install lm-eval 0.4.13.")
+        require_on()
         known = [field.name for field in dataclasses.fields(EvaluatorConfig)]
         for name, value in settings.items():
             if name not in known:

@@ -1,7 +1,6 @@
 """The lm-eval task behind every family."""
 
 import math
-import random
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from functools import partial
@@ -24,6 +23,11 @@ from lm_eval_africa.prompting.plan import Plan
 from lm_eval_africa.prompting.settings import DEFAULT_SEED, ModelView, RunSettings
 from lm_eval_africa.prompting.signature import RESULTS_FORMAT, protocol, signature
 
+# What a user's group file may set for our tasks. Any other key would be ignored, and the run mislabelled.
+_OVERRIDABLE = {"task", "class", "task_alias", "metadata", "num_fewshot", "generation_kwargs"}
+# lm-eval hands an inline group's own keys down to its tasks.
+_GROUP_KEYS = {"group_alias", "aggregate_metric_list"}
+
 
 class _Split(list[Document]):
     """A list with the one attribute of a `datasets.Dataset` that lm-eval reads."""
@@ -36,6 +40,9 @@ class _Split(list[Document]):
 class AfricaTask(ConfigurableTask):
     def __init__(self, config: dict[str, Any]) -> None:
         spec = catalog.tasks()[config["task"]]
+        for key in config.keys() - _OVERRIDABLE - _GROUP_KEYS:
+            if config[key] != spec.family.config.get(key, spec.language if key == "dataset_name" else None):
+                raise UserError(f"{spec.name} does not take the key {key}. Use an option under metadata.africa.")
         self.given = config["metadata"].get("africa")
         self.plan = plan = Plan(spec, self.given)
         self.seed = DEFAULT_SEED
@@ -47,7 +54,7 @@ class AfricaTask(ConfigurableTask):
         steps = config["filter_list"][0]["filter"]
         steps = [step | filter_arguments(step["function"], plan.task) for step in steps]
         super().__init__(
-            config={name: value for name, value in config.items() if name != "class"}
+            config={name: value for name, value in config.items() if name not in ("class", *_GROUP_KEYS)}
             | {
                 "test_split": plan.options.split,
                 "filter_list": [config["filter_list"][0] | {"filter": steps}],
@@ -65,7 +72,8 @@ class AfricaTask(ConfigurableTask):
         """Shots come from our samplers, which read train only if they are used."""
 
     def set_fewshot_seed(self, seed: int | None = None) -> None:
-        self.seed = random.randrange(2**31) if seed is None else seed
+        """Never unseeded: each process would draw its own shots."""
+        self.seed = DEFAULT_SEED if seed is None else seed
 
     def override_metric(self, metric_name: str) -> None:
         super().override_metric(metric_name)
@@ -127,7 +135,7 @@ class AfricaTask(ConfigurableTask):
 
     def _arguments(self, document: Document, prompt: Prompt) -> Iterator[tuple[Any, Any]]:
         if self.plan.spec.family.ranks:
-            for context in filter(None, (prompt.context, prompt.baseline)):
+            for context in [prompt.context] if prompt.baseline is None else [prompt.context, prompt.baseline]:
                 yield from ((context, label) for label in self.builder.composer.labels)
             return
         settings = {name: value for name, value in self.builder.run.generation.items() if name not in CAP_NAMES}

@@ -8,8 +8,8 @@ masakhanews:
     - name: PET
       setting: 10 examples per label, 16 languages
       weighted_f1: {mean: 86.0}
-    - name: Fine-tuned encoder
-      setting: fully supervised, 16 languages
+    - name: Supervised model
+      setting: all training data, 16 languages
       weighted_f1: {mean: 92.6}
 massive:
   source: FitzGerald et al. 2022, Tables 3 and 7 to 9

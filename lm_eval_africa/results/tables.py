@@ -74,7 +74,7 @@ def table(family: Family, systems: Sequence[System], metric: str, source: str | 
 def _row(system: System, metric: str, source: str | None, languages: int) -> Row:
     scores = {code: result.scores[metric] for code, result in system.results.items()}
     entries = {code: Entry.of(score) for code, score in scores.items()}
-    marks = system.marks
+    label, marks = system.label, system.marks
     if len(scores) > 1:
         entries["mean"] = Entry.of(system.mean(metric))
         for name, pick in ("best", max), ("worst", min):
@@ -85,7 +85,8 @@ def _row(system: System, metric: str, source: str | None, languages: int) -> Row
         source = source or first.settings.get("shot_language") or first.model_arguments.get("train_language")
         if source:
             entries["AVG^src"] = Entry.of(system.mean(metric, without=source))
-    return Row(system.label, marks, entries)
+            label += f", source {source}"
+    return Row(label, marks, entries)
 
 
 @cache

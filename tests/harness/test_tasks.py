@@ -3,7 +3,7 @@ import math
 
 import pytest
 from lm_eval.tasks import TaskManager
-from support import GPT2, SMOL, Scripted, evaluate, noisy, read_lines, score, signature, tokenizer
+from support import FLAN, GPT2, SMOL, Scripted, evaluate, noisy, read_lines, score, signature, tokenizer
 
 from lm_eval_africa.errors import UserError
 from lm_eval_africa.prompting import catalog
@@ -114,3 +114,21 @@ def test_heldout_needs_predict_only(tmp_path):
         Scripted(lambda _: "app_name Other Other Other qa_maths"), "massive_ja-JP", options, predict_only=True
     )
     assert results["samples"]["massive_ja-JP"][0]["prediction"]["fault"] == ""
+
+
+def test_a_users_group_gets_error_bars_and_cannot_set_a_key_that_would_be_ignored():
+    def run(**member):
+        group = {"group": "mine", "task": [{"task": "massive_sample", **member}]}
+        group["aggregate_metric_list"] = [{"metric": "slot_f1"}]
+        return evaluate(noisy(3), [group], task_manager=TaskManager(include_defaults=False))
+
+    results = run(num_fewshot=2)
+    assert results["n-shot"]["massive_sample"] == 2
+    assert score(results, "mine", "slot_f1_stderr") == score(results, "massive_sample", "slot_f1_stderr") > 0
+    with pytest.raises(UserError, match="does not take the key doc_to_text"):
+        run(doc_to_text="{{utt}}")
+
+
+def test_label_words_that_the_tokenizer_cannot_tell_apart_are_refused():
+    with pytest.raises(UserError, match="cannot tell the label_words apart"):
+        evaluate(Scripted(tokens=FLAN), "masakhanews_sample", {"label_words": {"sports": "ሀሁ", "health": "ለሉ"}})
