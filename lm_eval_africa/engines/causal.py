@@ -4,7 +4,7 @@ The tree is fed depth first, in chunks. In that order a token's ancestors follow
 and the only keys and values that later tokens need are those on the path to the latest one.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
@@ -12,6 +12,7 @@ import torch
 from transformers import DynamicCache
 
 from lm_eval_africa.engines.architectures import cache_argument, without_adapter
+from lm_eval_africa.engines.greedy import Greedy
 from lm_eval_africa.engines.logits import edge_scores
 from lm_eval_africa.engines.tree import Job, Score
 from lm_eval_africa.prompting.tokenizing import common_length
@@ -56,30 +57,18 @@ class CausalTree:
         for _, tree in jobs:
             yield tree.scores(list(islice(edges, tree.edge_count)))
 
-    def generate(
-        self,
-        prompts: Sequence[list[int]],
-        cap: int,
-        is_done: Callable[[list[int]], bool],
-        restrict: Callable[[Sequence[list[int]], torch.Tensor], torch.Tensor] | None = None,
-    ) -> list[list[int]]:
-        """Greedy answers. The rows of the batch are branches of one sequence, so the prefix is held once."""
+    def generate(self, prompts: Sequence[list[int]], greedy: Greedy) -> list[list[int]]:
+        """The rows of the batch are branches of one sequence, so the prefix is held once."""
         cache, depths, visible, logits = self._prefill(prompts)
-        answers: list[list[int]] = [[] for _ in prompts]
-        rows = list(range(len(prompts)))
-        while True:
-            if restrict:
-                logits = restrict([answers[row] for row in rows], logits)
-            for row, token in zip(rows, logits.argmax(-1).tolist(), strict=True):
-                answers[row].append(token)
-            going = [place for place, row in enumerate(rows) if len(answers[row]) < cap and not is_done(answers[row])]
-            if not going:
-                return answers
-            rows = [rows[place] for place in going]
-            new_depths = self._tensor([len(prompts[row]) + len(answers[row]) - 1 for row in rows])
-            depths = torch.cat([depths, new_depths])
-            visible = torch.cat([visible[going], torch.eye(len(rows), dtype=torch.bool, device=self._device)], dim=1)
-            logits = self._forward([answers[row][-1] for row in rows], depths, visible, cache, range(len(rows)))
+
+        def step(going: list[int], tokens: list[int]) -> torch.Tensor:
+            nonlocal depths, visible
+            visible = visible[going]
+            depths = torch.cat([depths, visible.sum(dim=1)])
+            visible = torch.cat([visible, torch.eye(len(going), dtype=torch.bool, device=self._device)], dim=1)
+            return self._forward(tokens, depths, visible, cache, range(len(going)))
+
+        return greedy.answers(logits, step)
 
     def _prefill(self, prompts: Sequence[list[int]]) -> tuple[Any, torch.Tensor, torch.Tensor, torch.Tensor]:
         """A cache of all the prompts' tokens, their depths, which of them each prompt has, and its next logits."""

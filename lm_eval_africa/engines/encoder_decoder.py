@@ -8,6 +8,7 @@ from torch.nn.utils.rnn import pad_sequence
 from transformers import DynamicCache, EncoderDecoderCache
 
 from lm_eval_africa.engines.architectures import cache_argument
+from lm_eval_africa.engines.greedy import Greedy
 from lm_eval_africa.engines.logits import edge_scores
 from lm_eval_africa.engines.tree import Job, LabelTree, Score
 
@@ -22,23 +23,44 @@ class EncoderDecoderTree:
         """Each job's label scores, in order. Jobs of like length should be neighbours."""
         for start in range(0, len(jobs), self._batch_size):
             batch = jobs[start : start + self._batch_size]
-            prompts = self._padded([context.ids() for context, _ in batch])
-            mask = self._padded([[1] * len(context) for context, _ in batch])
             branching = any(len(tree.paths) > 1 for _, tree in batch)
-            cache = EncoderDecoderCache(DynamicCache(), DynamicCache())
-            roots = self._model(
-                input_ids=prompts,
-                attention_mask=mask,
-                decoder_input_ids=self._padded([[self._start]] * len(batch)),
-                use_cache=branching,
-                **({self._cache_name: cache} if branching else {}),
-            )
+            cache = EncoderDecoderCache(DynamicCache(), DynamicCache()) if branching else None
+            roots, _ = self._first_step([context.ids() for context, _ in batch], cache)
             for row, (context, tree) in enumerate(batch):
                 logits = roots.logits[row]
                 if len(tree.paths) > 1:
                     encoded = roots.encoder_last_hidden_state[row, : len(context)]
                     logits = torch.cat([logits, self._below_root(tree, cache, row, encoded)])
                 yield tree.scores(edge_scores(logits, tree.children))
+
+    def generate(self, prompts: Sequence[list[int]], greedy: Greedy) -> list[list[int]]:
+        cache = EncoderDecoderCache(DynamicCache(), DynamicCache())
+        roots, mask = self._first_step(prompts, cache)
+        encoded = roots.encoder_last_hidden_state
+
+        def step(going: list[int], tokens: list[int]) -> torch.Tensor:
+            nonlocal encoded, mask
+            if len(going) < len(mask):
+                encoded, mask = encoded[going], mask[going]
+                cache.batch_select_indices(torch.tensor(going))
+            return self._decode([[token] for token in tokens], encoded, cache, attention_mask=mask)[:, 0]
+
+        return greedy.answers(roots.logits[:, 0], step)
+
+    def _first_step(self, prompts: Sequence[list[int]], cache: Any) -> tuple[Any, torch.Tensor]:
+        mask = self._padded([[1] * len(prompt) for prompt in prompts])
+        output = self._model(
+            input_ids=self._padded(prompts),
+            attention_mask=mask,
+            decoder_input_ids=self._padded([[self._start]] * len(prompts)),
+            use_cache=cache is not None,
+            **{self._cache_name: cache},
+        )
+        return output, mask
+
+    def _decode(self, rows: Sequence[Sequence[int]], encoded: torch.Tensor, cache: Any, **more: Any) -> torch.Tensor:
+        more |= {"use_cache": True, self._cache_name: cache}
+        return self._model(encoder_outputs=(encoded,), decoder_input_ids=self._padded(rows), **more).logits
 
     def _below_root(self, tree: LabelTree, cache: Any, row: int, encoded: torch.Tensor) -> torch.Tensor:
         """The logits after each path but the first.
@@ -60,12 +82,7 @@ class EncoderDecoderTree:
             return copy
 
         shared = EncoderDecoderCache(spread(cache.self_attention_cache), spread(cache.cross_attention_cache))
-        logits = self._model(
-            encoder_outputs=(encoded.expand(len(longest), -1, -1),),
-            decoder_input_ids=self._padded(longest),
-            use_cache=True,
-            **{self._cache_name: shared},
-        ).logits
+        logits = self._decode(longest, encoded.expand(len(longest), -1, -1), shared)
         rows, steps = zip(*(place[path] for path in paths), strict=True)
         return logits[list(rows), list(steps)]
 

@@ -14,6 +14,7 @@ from torch.nn.utils.rnn import pad_sequence
 from lm_eval_africa.engines import architectures
 from lm_eval_africa.engines.causal import CausalTree
 from lm_eval_africa.engines.encoder_decoder import EncoderDecoderTree
+from lm_eval_africa.engines.greedy import Greedy
 from lm_eval_africa.engines.tree import Job, Score
 from lm_eval_africa.harness.backend import Engine
 from lm_eval_africa.harness.patching import patched
@@ -58,13 +59,7 @@ class Transformers(Engine):
         return context if self._causal else (-len(self.encoder.context(context)), context)
 
     def score(self, jobs: Sequence[Job]) -> Iterator[list[Score]]:
-        lm = self.lm
-        scorer = (
-            self._tree([context for context, _ in jobs])
-            if self._causal
-            else EncoderDecoderTree(lm.model, lm.device, self._rows)
-        )
-        return scorer.score(jobs)
+        return self._tree([context for context, _ in jobs]).score(jobs)
 
     def rank(self, requests: list[Instance], fast: bool) -> list[Score]:
         with self._inference():
@@ -75,18 +70,22 @@ class Transformers(Engine):
         # Task by task, since each has its own prefix.
         for _, same_task in groupby(requests, key=lambda request: request.task_name):
             batch = list(same_task)
-            shares = fast and self._causal and self._is_plain_greedy(batch[0].args[1]) and self.can_be_fast()
+            shares = fast and self._is_plain_greedy(batch[0].args[1]) and self.can_be_fast()
             prompts = self.encoder.encode([request.args[0] for request in batch])
             changes: dict[str, Any] = {"_model_generate": self._generator(self._tree(prompts) if shares else None)}
             if fast:
                 changes |= {"tok_encode": self._known_tokens, "tok_batch_encode": self._known_batch}
-                changes["batch_size_per_gpu"] = self._shared_rows(batch, prompts) if shares else self._rows
+                changes["batch_size_per_gpu"] = (
+                    self._shared_rows(batch, prompts) if shares and self._causal else self._rows
+                )
             with patched(self.lm, **changes):
                 answers += self.own_answers(batch)
         return answers
 
-    def _tree(self, prompts: Sequence[Tokens]) -> CausalTree:
+    def _tree(self, prompts: Sequence[Tokens]) -> CausalTree | EncoderDecoderTree:
         """A pass takes no more tokens than one of lm-eval's would, and so no more memory."""
+        if not self._causal:
+            return EncoderDecoderTree(self.lm.model, self.lm.device, self._rows)
         most = CPU_CHUNK if self.lm.device.type == "cpu" else GPU_CHUNK
         return CausalTree(
             self.lm.model, self.lm.device, min(most, max(LEAST_CHUNK, self._rows * max(map(len, prompts))))
@@ -123,7 +122,7 @@ class Transformers(Engine):
 
         return Vocabulary(self.lm.tokenizer)
 
-    def _generator(self, tree: CausalTree | None) -> Any:
+    def _generator(self, tree: CausalTree | EncoderDecoderTree | None) -> Any:
         """What stands in for HFLM._model_generate."""
         lm, own = self.lm, self.lm._model_generate
         ends = lm.model.generation_config.eos_token_id
@@ -134,29 +133,29 @@ class Transformers(Engine):
             prompts = [row[mask.bool()].tolist() for row, mask in zip(context, settings["attention_mask"], strict=True)]
             grammar = self._grammar(settings.pop("grammar", None))
 
-            def is_done(answer: list[int]) -> bool:
-                tail = lm.tokenizer.decode(answer[-max(map(len, stop)) - 2 :])
-                return answer[-1] in ends or any(text in tail for text in filter(None, stop))
+            def has_ended(answer: list[int]) -> bool:
+                text = lm.tokenizer.decode(answer)
+                return not ends.isdisjoint(answer) or any(mark in text for mark in filter(None, stop))
 
-            # lm-eval counts the prompt into an encoder-decoder's cap, which then depends on the batch.
+            # An encoder-decoder's output opens with one start token.
             start = context.shape[1] if self._causal else 1
             if tree:
+                tail = max(map(len, stop)) + 2
                 with self._inference():
-                    answers = [context.new_tensor(answer) for answer in tree.generate(prompts, cap, is_done, grammar)]
-                padded = pad_sequence(answers, batch_first=True, padding_value=lm.eot_token_id)
-                output = torch.cat([context, padded], dim=1)
+                    answers = tree.generate(prompts, Greedy(cap, lambda answer: has_ended(answer[-tail:]), grammar))
+                padded = pad_sequence(list(map(context.new_tensor, answers)), True, padding_value=lm.eot_token_id)
+                output = torch.cat(
+                    [context if self._causal else torch.full_like(padded[:, :1], lm.eot_token_id), padded], 1
+                )
             else:
                 if grammar:
                     settings["logits_processor"] = [lambda ids, logits: grammar(ids[:, start:].tolist(), logits)]
-                if self._causal:
-                    # Or a row that has ended its turn writes on for as long as its batch does.
-                    settings.setdefault("eos_token_id", sorted(ends))
+                # Or a row that has ended its turn writes on for as long as its batch does.
+                settings.setdefault("eos_token_id", sorted(ends))
+                # Not lm-eval's max_length, which for an encoder-decoder grows with the batch's longest prompt.
                 output = own(context=context, max_length=start + cap, stop=stop, **(_GREEDY | settings))
             for prompt, answer in zip(prompts, output[:, start:].tolist(), strict=False):
-                stopped = not ends.isdisjoint(answer) or any(
-                    text in lm.tokenizer.decode(answer) for text in filter(None, stop)
-                )
-                if len(answer) >= cap and not stopped:
+                if len(answer) >= cap and not has_ended(answer):
                     self.note_cut_off(prompt)
             return output
 

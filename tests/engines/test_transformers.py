@@ -42,7 +42,7 @@ def never(*_, **__):
 
 def assert_same(lm, ranked=NEWS, written=f"{NEWS}_gen", options=None, shared=True, tolerance=1e-3, **arguments):
     arguments = {"limit": 3, "num_fewshot": 1} | arguments
-    watch = {"_model_call": never} | ({"_model_generate": never} if lm.backend == "causal" else {})
+    watch = {"_model_call": never, "_model_generate": never}
     for task in filter(None, (ranked, written)):
         slow = evaluate(lm, task, {**(options or {}), "fast": False}, **arguments)
         with patched(lm, **(watch if shared else {})):
@@ -107,7 +107,9 @@ def test_gpt2_is_exact_at_the_edge_of_its_window(data):
 
 
 def test_flan_t5_is_exact_in_batches(flan):
-    assert_same(flan, limit=6)
+    assert_same(flan, limit=4)
+    # Answers of many lengths, so that rows leave the batch.
+    assert_same(flan, None, "massive_sample_t2t", limit=8, num_fewshot=0)
 
 
 @pytest.mark.parametrize("options", [{"sampler": "nearest"}, {"calibrate": True}, {"prompt": "labels_last"}])
