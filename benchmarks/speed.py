@@ -61,7 +61,8 @@ OTHERS = {
     "hf Amharic": Work("masakhanews_amh", {"max_words": 40}, documents=8, trials=((1, 2),)),
     "hf whole articles": Work(options={}, documents=8, trials=((1, 3),)),
     "hf 3 nearest shots": Work(options=CUT | {"sampler": "nearest"}, shots=3, documents=8, trials=((1, 2),)),
-    "hf _gen, chat": Work("masakhanews_swa_gen", chat=True, documents=16, trials=((1, 2), (8, 8))),
+    # On the same documents, since answers differ too much in length for scaling.
+    "hf _gen, chat": Work("masakhanews_swa_gen", chat=True, documents=8, trials=((1, 8), (8, 8))),
 }
 
 
@@ -170,7 +171,7 @@ def compare(lm: Any, name: str, work: Work, device: str, scale: int) -> list[Any
     each = [seconds / len(samples) for seconds in (best, ours["seconds"])]
     tokens = sum(counts) / least_tokens(lm, samples)
     memories = f"{memory:.0f} / {ours['MiB']:.0f}" if name.startswith("hf") else ""
-    if name == "hf zero-shot, plain":
+    if name in ("hf zero-shot, plain", "hf Amharic", "hf whole articles"):
         with torch.no_grad(), measured(device) as bare:
             for prompt in prompts[:10]:
                 lm.model(torch.tensor([prompt], device=lm.device), logits_to_keep=1).logits.cpu()

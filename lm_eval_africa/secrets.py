@@ -32,5 +32,6 @@ def scrub(text: str, arguments: Mapping[str, Any]) -> str:
         if isinstance(value, Mapping):
             text = scrub(text, {f"{key}_token": item for key, item in value.items()} if shown == HIDDEN else value)
         elif isinstance(value, str) and value and value != shown:
-            text = text.replace(value, shown)
+            # As a whole word: a placeholder key such as "x" is also part of other names.
+            text = shown.join(re.split(rf"(?<![\w/.-]){re.escape(value)}(?![\w/-])", text))
     return text

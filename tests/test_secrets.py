@@ -23,3 +23,7 @@ def test_secrets_are_hidden(arguments):
 def test_other_arguments_stay():
     arguments = {"think_end_token": "</think>", "add_bos_token": True, "tokenizer": "a/b", "prefix_token_id": 3}
     assert redact(arguments) == arguments
+
+
+def test_a_short_key_does_not_spoil_other_text():
+    assert scrub("model=mixtral/x-1,api_key=x", {"api_key": "x"}) == "model=mixtral/x-1,api_key=<hidden>"

@@ -63,7 +63,11 @@ class CausalTree:
 
         def step(going: list[int], tokens: list[int]) -> torch.Tensor:
             nonlocal depths, visible
-            visible = visible[going]
+            if len(going) < len(visible):
+                # What only finished rows could see leaves the cache.
+                needed = visible[going].any(dim=0).nonzero().squeeze(1)
+                depths, visible = depths[needed], visible[going][:, needed]
+                _keep(cache, needed)
             depths = torch.cat([depths, visible.sum(dim=1)])
             visible = torch.cat([visible, torch.eye(len(going), dtype=torch.bool, device=self._device)], dim=1)
             return self._forward(tokens, depths, visible, cache, range(len(going)))
@@ -109,7 +113,7 @@ class CausalTree:
     def _advance(self, chunk: list[Node], harvest: list[Any] | None = None) -> torch.Tensor:
         """Run a chunk on the cached path. Gives the logits of the nodes that have children."""
         past = chunk[0].depth
-        self._select(slice(past))
+        _keep(self._cache, slice(past))
         depths = self._tensor([*range(past), *(node.depth for node in chunk)])
         visible = _ancestors(depths, torch.arange(past, len(depths), device=self._device))
         wanted = [place for place, node in enumerate(chunk) if node.children is not None]
@@ -119,13 +123,8 @@ class CausalTree:
                 [(one.keys[:, :, past:].clone(), one.values[:, :, past:].clone()) for one in self._cache.layers]
             )
         if chunk[-1].depth + 1 < len(depths):
-            self._select(visible[-1].nonzero().squeeze(1))
+            _keep(self._cache, visible[-1].nonzero().squeeze(1))
         return logits[: len(wanted)]
-
-    def _select(self, entries: slice | torch.Tensor) -> None:
-        for layer in self._cache.layers:
-            here = entries if isinstance(entries, slice) else entries.to(layer.keys.device)
-            layer.keys, layer.values = layer.keys[:, :, here], layer.values[:, :, here]
 
     def _forward(
         self,
@@ -156,6 +155,12 @@ class CausalTree:
 
     def _tensor(self, numbers: list[int]) -> torch.Tensor:
         return torch.tensor(numbers, device=self._device)
+
+
+def _keep(cache: Any, entries: slice | torch.Tensor) -> None:
+    for layer in cache.layers:
+        here = entries if isinstance(entries, slice) else entries.to(layer.keys.device)
+        layer.keys, layer.values = layer.keys[:, :, here], layer.values[:, :, here]
 
 
 def _ancestors(depths: torch.Tensor, nodes: torch.Tensor) -> torch.Tensor:

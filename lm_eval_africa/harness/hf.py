@@ -24,8 +24,8 @@ from lm_eval_africa.prompting.tokenizing import Tokens
 LEAST_CHUNK, CPU_CHUNK, GPU_CHUNK = 256, 512, 2048
 # Rows under `--batch_size auto`. lm-eval's own probe assumes prompts as long as the window.
 AUTO_ROWS = 8
-# A batch of answers may always hold this many tokens beside the shared prefix, in at most this many rows.
-ANSWER_TOKENS, ANSWER_ROWS = 4096, 64
+# The most answers that are written at a time after one shared prefix.
+ANSWER_ROWS = 64
 
 # A checkpoint's generation_config may switch these on. vLLM ignores it, and so must greedy decoding here.
 _GREEDY = {"num_beams": 1, "repetition_penalty": 1.0, "no_repeat_ngram_size": 0, "min_length": 0}
@@ -104,7 +104,7 @@ class Transformers(Engine):
     def _shared_rows(self, requests: list[Instance], prompts: Sequence[Tokens]) -> int:
         """As many rows as take the memory that --batch_size whole prompts would."""
         cap = max(request.args[1]["max_gen_toks"] for request in requests)
-        budget = max(ANSWER_TOKENS, self._rows * (max(map(len, prompts)) + cap))
+        budget = self._rows * (max(map(len, prompts)) + cap)
         rows = budget // (max(len(prompt.own) for prompt in prompts) + cap)
         return max(self._rows, min(rows, self.lm.max_batch_size or ANSWER_ROWS))
 

@@ -84,6 +84,11 @@ class Result:
     def is_sample(self) -> bool:
         return self.spec.language == SAMPLE
 
+    @property
+    def is_prompted(self) -> bool:
+        """False for a system that was given the document alone."""
+        return not self.settings["prompt"].startswith("document#")
+
     @cached_property
     def model_arguments(self) -> dict[str, Any]:
         given = self.file.get("config", {}).get("model_args") or {}

@@ -10,6 +10,10 @@ from lm_eval_africa.metrics.resampling import bootstrap, combine, point, stderr
 from lm_eval_africa.prompting.catalog import Family
 from lm_eval_africa.results.runs import Estimate, Result, differing
 
+# Settings that differ between any two models.
+_OF_THE_MODEL = ("model", "window", "special_tokens", "chat", "reasoning", "generation")
+_OF_SHOTS = {"sampler", "shot_language", "shot_words", "multiturn", "seed"}
+
 
 @dataclass(eq=False)
 class System:
@@ -77,34 +81,28 @@ def by_family(results: Iterable[Result]) -> dict[Family, list[System]]:
 
 
 def _label(systems: Sequence[System]) -> None:
-    """The model's name, and whatever tells its rows apart."""
+    """The model's name, and every setting that tells its row from another."""
+    results = [system.first for system in systems]
+    prompted = [result for result in results if result.is_prompted]
     by_model = defaultdict(list)
-    for system in systems:
-        by_model[system.first.model].append(system.first)
-    varied = {
-        model: [name for name in differing(results) if name != "num_fewshot"] for model, results in by_model.items()
-    }
-    with_shots = [system.first for system in systems if system.first.settings["shots"]]
-    # Such as the sampler: set whenever there are shots, so it tells nothing unless it varies among those runs.
-    implied = {
-        name for result in with_shots for name in ("sampler", "shot_language", "shot_words", "multiturn", "seed")
-    }
-    implied -= set(differing(with_shots))
-    for system in systems:
-        setup = system.first.setup
-        shots = sorted({result.settings["shots"] for result in system.results.values()})
-        parts = [f"{shots[0]}-shot" if len(shots) == 1 else f"{shots[0]} to {shots[-1]} shots"]
-        parts += [
-            f"{name} {setup[name]}" for name in varied[system.first.model] if name in setup and name not in implied
-        ]
-        unprompted = setup["prompt"].startswith("document#")
-        system.label = system.first.model + (f" ({', '.join(parts[unprompted:])})" if parts[unprompted:] else "")
+    for result in results:
+        by_model[result.model].append(result)
+    of_model = {model: set(differing(own)) for model, own in by_model.items()}
+    of_protocol = {name for name in differing(prompted) if not name.startswith(_OF_THE_MODEL)}
+    of_protocol |= differing(results).keys() & {"input", "max_words", "labels", "gold", "split"}
+    # The shots' options are set whenever there are shots, so they tell nothing unless they vary among those runs.
+    silent = {"model", "num_fewshot", *_OF_SHOTS - differing(r for r in results if r.settings["shots"]).keys()}
     # A prompt's hash matters only where two prompts have one name.
-    prompts = {system.first.setup["prompt"] for system in systems}
-    stems = Counter(prompt.partition("#")[0] for prompt in prompts)
+    stems = Counter(prompt.partition("#")[0] for prompt in {result.setup["prompt"] for result in results})
     for system in systems:
-        stem = (prompt := system.first.setup["prompt"]).partition("#")[0]
-        system.label = system.label.replace(prompt, stem) if stems[stem] == 1 else system.label
+        first = system.first
+        stem = first.setup["prompt"].partition("#")[0]
+        setup = first.setup | ({"prompt": stem} if stems[stem] == 1 else {})
+        shots = sorted({result.settings["shots"] for result in system.results.values()})
+        parts = [f"{shots[0]}-shot" if len(shots) == 1 else f"{shots[0]} to {shots[-1]} shots"] * first.is_prompted
+        varied = (of_model[first.model] | of_protocol) - silent - (set() if first.is_prompted else {"prompt"})
+        parts += [f"{name} {value}" for name, value in setup.items() if name in varied]
+        system.label = first.model + (f" ({', '.join(parts)})" if parts else "")
     labels = Counter(system.label for system in systems)
     for system in systems:
-        system.label += f" in {system.first.path.parent.parent.name}" if labels[system.label] > 1 else ""
+        system.label += f" in {system.first.path.parent}" if labels[system.label] > 1 else ""

@@ -199,3 +199,9 @@ def test_constrain_works_on_an_encoder_decoder(flan, beams):
     tasks = [f"{NEWS}_gen", "massive_sample_t2t"]
     results = evaluate(flan, tasks, {"constrain": True}, limit=2, gen_kwargs={"num_beams": beams})
     assert [score(results, task, "invalid") for task in tasks] == [0, 0]
+
+
+def test_generation_is_exact_when_rows_finish_at_different_steps(smol):
+    lengths = {len(text) for text, _ in generations(evaluate(smol, f"{NEWS}_gen", {"prompt": "question"}, limit=4))}
+    assert len(lengths) > 1
+    assert_same(smol, None, options={"prompt": "question"}, limit=4, num_fewshot=0)

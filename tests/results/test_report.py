@@ -104,3 +104,11 @@ def test_the_tables_for_a_paper_hold_the_means_and_escape_text(data, command, tm
         assert [word for word in row.split() if word.replace(".", "").isdigit()] == [
             f"{value:.1f}" for value in expected
         ]
+
+
+def test_rows_are_labelled_with_the_settings_in_which_they_differ(command, tmp_path):
+    for name, prompt in ("a", "default"), ("b", "question"):
+        save(tmp_path / name, noisy(3), ["masakhanews_sample_gen"], {"prompt": prompt}, model_args={"model": name})
+    command("report", tmp_path / "a", tmp_path / "b", "-o", tmp_path / "t.md")
+    table = (tmp_path / "t.md").read_text()
+    assert "a (0-shot, prompt definitions)" in table and "b (0-shot, prompt question)" in table
