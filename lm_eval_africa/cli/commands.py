@@ -47,6 +47,9 @@ def preview(arguments: Namespace) -> None:
     documents = [document for document in plan.documents if arguments.id in (None, document["id"])][:1]
     if not documents:
         raise UserError(f"{plan.spec.name} has no id {arguments.id} in its {plan.options.split} split.")
+    if plan.options.sampler == "nearest":
+        # A document's neighbours do not depend on the others, so theirs need not be found.
+        plan.documents = documents
     settings = RunSettings(arguments.num_fewshot, arguments.seed, arguments.system_instruction)
     print(Builder(plan, settings, ModelView()).prompts(documents)[0].context)
     print(f"--- gold answer ({plan.spec.name}, id {documents[0]['id']}) ---\n{plan.task.answer(documents[0])}")

@@ -9,9 +9,11 @@ from lm_eval_africa.cli.arguments import parser
 from lm_eval_africa.prompting.options import OPTION_TYPES
 
 
-def test_preview_prints_the_prompt_that_a_run_sends(command):
-    [prompt] = prompts("massive_sample", {"format": "brackets"}, num_fewshot=2, limit=1).values()
-    status, printed, _ = command("preview", "massive_sample", "--num_fewshot", 2, "--set", "format=brackets")
+@pytest.mark.parametrize("sampler", ["balanced", "nearest"])
+def test_preview_prints_the_prompt_that_a_run_sends(command, sampler):
+    [prompt] = prompts("massive_sample", {"format": "brackets", "sampler": sampler}, num_fewshot=2, limit=1).values()
+    options = ["--set", "format=brackets", "--set", f"sampler={sampler}"]
+    status, printed, _ = command("preview", "massive_sample", "--num_fewshot", 2, *options)
     assert status == 0 and printed.startswith(f"{prompt}\n--- gold answer") and " : " in printed.splitlines()[-1]
 
 
