@@ -2,7 +2,7 @@
 const data = JSON.parse(document.getElementById("data").textContent);
 const byId = (id) => document.getElementById(id);
 const COLOURS = ["#0b6e75", "#d9730d", "#6b4fbb", "#c4443a", "#2c8a5b", "#3b78c3", "#a8508f", "#7a6a1f"];
-const SHADES = [[0, "#f3f9f9"], [1, "#0b6e75"]];
+const SHADES = [[0, "#f3f9f9"], [1, "#5cb8bf"]];
 const PAGE = 10;
 
 // Plotly reads markup in labels.
@@ -26,7 +26,7 @@ function draw(id, traces, { x = {}, y = {}, height = 300, ...layout } = {}) {
 }
 
 function heatMap(id, x, y, z, format, height) {
-  const trace = { type: "heatmap", x: x.map(plain), y: y.map(plain), z, colorscale: SHADES, showscale: false, texttemplate: format, xgap: 2, ygap: 2, hoverinfo: "x+y+z" };
+  const trace = { type: "heatmap", x: x.map(plain), y: y.map(plain), z, colorscale: SHADES, showscale: false, texttemplate: format, textfont: { color: "#1d2630" }, xgap: 2, ygap: 2, hoverinfo: "x+y+z" };
   const axis = { type: "category", showgrid: false };
   draw(id, z.length ? [trace] : [], { x: axis, y: { ...axis, autorange: "reversed" }, height });
 }
@@ -48,7 +48,7 @@ data.grids.forEach(({ curves, heat, effects, metric }, number) => {
       { name: "seed", legendgroup: i, showlegend: false, mode: "markers", marker: { color, size: 5, opacity: 0.45 },
         x: points.flatMap(([shots, seeds]) => seeds.map(() => shots)), y: column(points, 1).flat() },
     ];
-  }), { x: { title: { text: "shots" }, zeroline: false, tickvals: [...new Set(curves.flatMap((curve) => column(curve.points, 0)))] }, y: { title: { text: metric } } });
+  }), { x: { title: { text: "shots" }, zeroline: false, hoverformat: "~g", tickvals: [...new Set(curves.flatMap((curve) => column(curve.points, 0)))] }, y: { title: { text: metric } } });
   heatMap(`heat-${number}`, heat.tasks.map((task) => task.replace(/^[a-z]+_/, "")), heat.prompts, heat.scores, "%{z:.1f}", Math.max(300, 30 * heat.prompts.length));
   draw(`effects-${number}`, effects.map(({ factor, level, against, value, low, high }) => {
     const color = low > 0 || high < 0 ? COLOURS[0] : "#8a959f";
