@@ -7,7 +7,7 @@ from typing import Any
 from lm_eval_africa.engines.predictions import read_predictions
 from lm_eval_africa.errors import UserError
 from lm_eval_africa.files.writing import check_folder
-from lm_eval_africa.harness.session import Session
+from lm_eval_africa.harness.runner import Runner
 from lm_eval_africa.prompting.plan import plans_for
 
 
@@ -29,7 +29,7 @@ def score(path: Path, tasks: Sequence[str], options: Mapping[str, Any], name: st
         "tasks": list(tasks),
         "seed": None,
     }
-    run = Session(settings, ReplayModel(outputs)).evaluate(options)
+    run = Runner(settings, ReplayModel(outputs)).evaluate(options)
     if run is None:
         return ""
     run.save(output)

@@ -17,7 +17,7 @@ from lm_eval.api.model import TemplateLM
 
 import lm_eval_africa
 from lm_eval_africa.harness.patching import patched
-from lm_eval_africa.harness.session import Session
+from lm_eval_africa.harness.runner import Runner
 from lm_eval_africa.prompting import catalog
 from lm_eval_africa.prompting.plan import Plan
 
@@ -124,7 +124,7 @@ def plan(task, **options):
 def save(folder, lm, tasks, options=None, num_fewshot=0, **settings):
     """A stored run, as `lm_eval --log_samples --output_path` leaves it."""
     settings = {"model": "scripted", "model_args": {"model": "m"}, "tasks": tasks} | settings
-    Session(settings, lm).evaluate(options or {}, num_fewshot, 1234).save(Path(folder))
+    Runner(settings, lm).evaluate(options or {}, num_fewshot, 1234).save(Path(folder))
     return Path(folder)
 
 

@@ -9,7 +9,7 @@ from lm_eval_africa.ablation.fingerprint import fingerprint
 from lm_eval_africa.ablation.grid_file import GridFile
 from lm_eval_africa.documents import digest
 from lm_eval_africa.errors import UserError
-from lm_eval_africa.harness.session import Session
+from lm_eval_africa.harness.runner import Runner
 from lm_eval_africa.prompting.building import Builder
 from lm_eval_africa.prompting.catalog import expand
 from lm_eval_africa.prompting.plan import Plan, plans_for
@@ -31,8 +31,8 @@ class Job:
 
 
 class Planner:
-    def __init__(self, file: GridFile, session: Session) -> None:
-        self._file, self._config = file, session.config
+    def __init__(self, file: GridFile, runner: Runner) -> None:
+        self._file, self._config = file, runner.config
         self._memo: dict[object, Any] = {}
         self._options = self._config.metadata.get("africa") or {}
         if not isinstance(self._options, dict):

@@ -14,7 +14,7 @@ from lm_eval_africa.ablation.grid_file import read_grid
 from lm_eval_africa.ablation.planning import Job, Planner
 from lm_eval_africa.errors import UserError, WindowError
 from lm_eval_africa.files.writing import check_folder, write_text
-from lm_eval_africa.harness.session import Run, Session
+from lm_eval_africa.harness.runner import Run, Runner
 from lm_eval_africa.results.grid import SKIPPED, Cell, Grid
 
 
@@ -22,10 +22,10 @@ def ablate(path: Path, output: Path | None, shard: tuple[int, int] = (0, 1), dry
     """Runs this shard's cells, and gives a table of them all."""
     file = read_grid(path)
     try:
-        session = Session(file.settings)
-        session.check_model()
-        planner = Planner(file, session)
-        folder = output or session.config.output_path
+        runner = Runner(file.settings)
+        runner.check_model()
+        planner = Planner(file, runner)
+        folder = output or runner.config.output_path
         if not (folder or dry_run):
             raise UserError("Say where the runs go, with --output_path.")
         grid = planner.grid(Path(folder or os.devnull))
@@ -40,9 +40,9 @@ def ablate(path: Path, output: Path | None, shard: tuple[int, int] = (0, 1), dry
         # Some back ends print their progress.
         with redirect_stdout(sys.stderr):
             number, count = shard
-            _run(session, planner, grid, _distinct(grid.cells)[(number - 1) % count :: count])
+            _run(runner, planner, grid, _distinct(grid.cells)[(number - 1) % count :: count])
             # Empty until the last shard has finished, which so runs them all.
-            _run(session, planner, grid, _distinct(grid.selected()))
+            _run(runner, planner, grid, _distinct(grid.selected()))
     return _summary(grid, planner)
 
 
@@ -51,7 +51,7 @@ def _distinct(cells: Sequence[Cell]) -> list[Cell]:
     return [cell for cell in cells if first.setdefault(cell.run, cell) is cell]
 
 
-def _run(session: Session, planner: Planner, grid: Grid, cells: Sequence[Cell]) -> None:
+def _run(runner: Runner, planner: Planner, grid: Grid, cells: Sequence[Cell]) -> None:
     for number, cell in enumerate(cells, 1):
         folder, job = grid.folder / cell.run, planner.jobs[cell.run]
         # The system frees the lock of a process that is killed.
@@ -62,9 +62,9 @@ def _run(session: Session, planner: Planner, grid: Grid, cells: Sequence[Cell]) 
             shutil.rmtree(folder, ignore_errors=True)
             print(f"Run {number} of {len(cells)} on {cell.split}: {cell.spelled()}")
             # lm-eval's response cache does not know which model filled it.
-            cache = session.config.use_cache and f"{session.config.use_cache}_{planner.model}"
+            cache = runner.config.use_cache and f"{runner.config.use_cache}_{planner.model}"
             try:
-                run = session.evaluate(job.options, job.num_fewshot, job.seed, cache)
+                run = runner.evaluate(job.options, job.num_fewshot, job.seed, cache)
             except WindowError as error:
                 print(f"Skipped: {error}")
                 write_text(folder / SKIPPED, f"{error}\n")

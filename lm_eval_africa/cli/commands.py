@@ -11,7 +11,7 @@ from lm_eval_africa.errors import UserError
 
 
 def run(words: list[str]) -> None:
-    from lm_eval_africa.harness.session import run_command
+    from lm_eval_africa.harness.runner import run_command
 
     run_command(words)
 

@@ -10,7 +10,7 @@ from statistics import fmean
 import pytest
 from support import BIN, evaluate, hflm, news_folder, score, signature
 
-from lm_eval_africa.harness.session import Session
+from lm_eval_africa.harness.runner import Runner
 from lm_eval_africa.results.runs import read_run, results_files
 
 TASK = "masakhanews_swa"
@@ -34,8 +34,8 @@ def grid(tiny, tmp_path):
 @pytest.fixture
 def runs(monkeypatch):
     """The model of each run that is made."""
-    models, original = [], Session.evaluate
-    monkeypatch.setattr(Session, "evaluate", lambda self, *given: models.append(self.lm) or original(self, *given))
+    models, original = [], Runner.evaluate
+    monkeypatch.setattr(Runner, "evaluate", lambda self, *given: models.append(self.lm) or original(self, *given))
     return models
 
 
@@ -119,7 +119,7 @@ def test_kills_interrupts_and_shards_give_the_table_of_an_unbroken_run(command, 
 
     broken = tmp_path / "broken"
     moments = [
-        (signal.SIGKILL, lambda: any(broken.glob("cells/*/.partial-*"))),
+        (signal.SIGKILL, lambda: any(broken.glob("cells/*/.partial-*")) or results_files(broken)),
         (signal.SIGINT, lambda: len(results_files(broken)) >= 2),
         (signal.SIGKILL, lambda: len(results_files(broken)) >= 4),
     ]

@@ -37,7 +37,7 @@ def run_command(words: list[str]) -> None:
         cli_evaluate()
 
 
-class Session:
+class Runner:
     """`settings` are the keys of lm-eval's --config file."""
 
     def __init__(self, settings: Mapping[str, Any], lm: Any = None) -> None:
