@@ -201,7 +201,7 @@ def test_constrain_works_on_an_encoder_decoder(flan, beams):
     assert [score(results, task, "invalid") for task in tasks] == [0, 0]
 
 
-def test_generation_is_exact_when_rows_finish_at_different_steps(smol):
-    lengths = {len(text) for text, _ in generations(evaluate(smol, f"{NEWS}_gen", {"prompt": "question"}, limit=4))}
-    assert len(lengths) > 1
-    assert_same(smol, None, options={"prompt": "question"}, limit=4, num_fewshot=0)
+def test_generation_is_exact_when_rows_finish_at_different_steps(tiny):
+    lm, arguments = hflm(tiny, batch_size=8), {"limit": 8, "gen_kwargs": {"until": ["p"], "max_gen_toks": 20}}
+    assert len({len(text) for text, _ in generations(evaluate(lm, f"{NEWS}_gen", **arguments))}) > 3
+    assert_same(lm, None, **arguments)
