@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 from lm_eval_africa.engines.predictions import read_predictions
-from lm_eval_africa.errors import UserError
 from lm_eval_africa.files.writing import check_folder
 from lm_eval_africa.harness.runner import Runner
 from lm_eval_africa.prompting.plan import plans_for
@@ -14,8 +13,7 @@ from lm_eval_africa.prompting.plan import plans_for
 def score(path: Path, tasks: Sequence[str], options: Mapping[str, Any], name: str, output: Path) -> str:
     """Writes the run and gives its table."""
     plans = plans_for(tasks, options)
-    if plans[0].options.split == "heldout":
-        raise UserError("split: heldout has no labels to score against. Use test or validation.")
+    plans[0].require_labels()
     outputs = read_predictions(path, plans)
     check_folder(output)
 

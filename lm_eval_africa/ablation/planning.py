@@ -66,8 +66,7 @@ class Planner:
         if key not in self._memo:
             self._memo[key] = plans_for(config.tasks, options, self._memo)
         plans: list[Plan] = self._memo[key]
-        if plans[0].options.split == "heldout":
-            raise UserError("split: heldout has no labels to score against. Use test or validation.")
+        plans[0].require_labels()
         # The model's own part in a prompt is the same in every cell, and is covered by its fingerprint.
         model = ModelView(
             chat=Chat(str, digest=str(config.apply_chat_template)) if config.apply_chat_template else None

@@ -51,8 +51,8 @@ def evaluate(original: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
 def check_tasks(tasks: Sequence[AfricaTask], predict_only: bool) -> None:
     for task in tasks:
         options.check(task.given, [other.plan.spec for other in tasks if other.given == task.given])
-        if task.plan.options.split == "heldout" and not predict_only:
-            raise UserError("split: heldout has no labels to score against. Add --predict_only.")
+        if not predict_only:
+            task.plan.require_labels("Add --predict_only.")
 
 
 def _scored(task: AfricaTask, limit: float | None, samples: list[int] | None, processes: int) -> list[Document]:

@@ -27,18 +27,20 @@ def fit(composer: Composer, drafts: Sequence[Draft]) -> None:
     if not composer.task.spec.family.ranks:
         for draft, cap in zip(drafts, answer_caps(composer, [draft.document for draft in drafts]), strict=True):
             draft.cap = cap
-    encoder = composer.model.encoder
     while drafts:
         _measure(composer, drafts)
-        drafts = [draft for draft in drafts if draft.spare < 0 and draft.body]
-        for draft in drafts:
-            assert encoder is not None
-            shorter = encoder.without_last(draft.body, -draft.spare)
-            # Without a headline, an empty body would leave nothing to classify.
-            if shorter or composer.task.parts(draft.document)[0]:
-                draft.body, draft.cut = shorter, True
-            else:
-                drafts = [other for other in drafts if other is not draft]
+        drafts = [draft for draft in drafts if draft.spare < 0 and draft.body and _shorten(composer, draft)]
+
+
+def _shorten(composer: Composer, draft: Draft) -> bool:
+    """Cut the body by about the tokens that are too many, and say whether that could be done."""
+    assert composer.model.encoder is not None
+    shorter = composer.model.encoder.without_last(draft.body, -draft.spare)
+    # Without a headline, an empty body would leave nothing to classify.
+    if not (shorter or composer.task.parts(draft.document)[0]):
+        return False
+    draft.body, draft.cut = shorter, True
+    return True
 
 
 def _measure(composer: Composer, drafts: Sequence[Draft]) -> None:

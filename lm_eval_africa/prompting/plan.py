@@ -35,6 +35,10 @@ class Plan:
         """For a model that classifies text and reads no prompt."""
         self._use(templates.Template(_DOCUMENT_ALONE[self.spec.family.benchmark], Path("document")))
 
+    def require_labels(self, remedy: str = "Use test or validation.") -> None:
+        if self.options.split == "heldout":
+            raise UserError(f"split: heldout has no labels to score against. {remedy}")
+
     def rows(self, language: str, split: str) -> list[Document]:
         key = (self.spec.family.benchmark, language, split, self.options.data_dir, self.options.gold)
         return self._once(key, lambda: self.task.read(language, split))
