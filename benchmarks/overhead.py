@@ -1,4 +1,7 @@
-"""The Python round the model: MASSIVE with an instant model and a real tokenizer, against a plain YAML task."""
+"""The Python round the model: MASSIVE with an instant model and a real tokenizer, against a plain YAML task.
+
+"kept" is "ours" with an output folder, and so with the answer store.
+"""
 
 import argparse
 import json
@@ -6,7 +9,10 @@ import logging
 import resource
 import subprocess
 import sys
+import tempfile
 import time
+from collections import defaultdict
+from pathlib import Path
 from typing import Any
 
 from tabulate import tabulate
@@ -15,8 +21,10 @@ from tabulate import tabulate
 def measure(side: str, group: str) -> dict[str, float]:
     import datasets
     import lm_eval
+    import numpy
     from lm_eval import evaluator
     from lm_eval.api.model import LM
+    from lm_eval.loggers import EvaluationTracker
     from lm_eval.tasks import TaskManager
     from transformers import AutoTokenizer
 
@@ -28,6 +36,11 @@ def measure(side: str, group: str) -> dict[str, float]:
         tokenizer = AutoTokenizer.from_pretrained("HuggingFaceTB/SmolLM2-135M-Instruct")
         max_length = 8192
         loglikelihood = loglikelihood_rolling = None
+
+        def __init__(self) -> None:
+            super().__init__()
+            # Answers are kept only for a model that can be told from another.
+            self.weights = numpy.zeros(8)
 
         def generate_until(self, requests: list[Any]) -> list[str]:
             return [f"{request.doc['tags']} {request.doc['intent']}" for request in requests]
@@ -50,10 +63,13 @@ def measure(side: str, group: str) -> dict[str, float]:
                     "metric_list": [{"metric": "exact_match", "aggregation": "mean", "higher_is_better": True}],
                 }
             )
-    start = time.perf_counter()
-    with patched(evaluator, add_env_info=lambda _: None):
-        lm_eval.simple_evaluate(model=Instant(), tasks=tasks, task_manager=TaskManager(include_defaults=False))
-    seconds, rows = time.perf_counter() - start, 2974 * len(catalog.expand([group]))
+    with patched(evaluator, add_env_info=lambda _: None), tempfile.TemporaryDirectory() as folder:
+        tracker = EvaluationTracker(output_path=folder if side == "kept" else None)
+        start = time.perf_counter()
+        manager = TaskManager(include_defaults=False)
+        lm_eval.simple_evaluate(model=Instant(), tasks=tasks, task_manager=manager, evaluation_tracker=tracker)
+        seconds, rows = time.perf_counter() - start, 2974 * len(catalog.expand([group]))
+        assert bool(list(Path(folder).iterdir())) == (side == "kept")
     return {
         "rows": rows,
         "ms": 1000 * seconds / rows,
@@ -69,13 +85,18 @@ def main() -> None:
         print(json.dumps(measure(*args.one)))
         return
     # A process for each, so that peak memory is its own. The plain task's time is linear, so three locales do.
-    runs = [("plain", "massive_africa"), ("ours", "massive_sw-KE"), ("ours", "massive_africa"), ("ours", "massive_all")]
-    found = [json.loads(subprocess.check_output([sys.executable, __file__, "--one", *run])) for run in runs]
-    rows = [
-        [*run, one["rows"], one["ms"], one["ms"] / found[0]["ms"], one["GiB"]]
-        for run, one in zip(runs, found, strict=True)
-    ]
-    print(tabulate(rows, ["task", "locales", "rows", "ms a row", "over plain", "peak GiB"], "pipe", floatfmt=".2f"))
+    runs = [("plain", "massive_africa")]
+    runs += [(side, group) for group in ("massive_sw-KE", "massive_africa", "massive_all") for side in ("ours", "kept")]
+    trials = defaultdict(list)
+    for run in runs * 3:
+        trials[run].append(json.loads(subprocess.check_output([sys.executable, __file__, "--one", *run])))
+    best = {run: min(found, key=lambda one: one["ms"]) for run, found in trials.items()}
+    rows = []
+    for (side, group), one in best.items():
+        ratios = [one["ms"] / best[other]["ms"] for other in (runs[0], ("ours", group))]
+        rows.append([side, group, one["rows"], one["ms"], *ratios, one["GiB"]])
+    header = ["task", "locales", "rows", "ms a row, best of 3", "over plain", "over ours", "peak GiB"]
+    print(tabulate(rows, header, "pipe", floatfmt=".3f"))
 
 
 if __name__ == "__main__":

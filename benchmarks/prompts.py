@@ -16,7 +16,9 @@ from tabulate import tabulate
 
 from lm_eval_africa.harness.hf import Transformers
 from lm_eval_africa.harness.patching import patched
+from lm_eval_africa.harness.questions import ranking_questions
 from lm_eval_africa.harness.view import view
+from lm_eval_africa.masakhanews.languages import TOPICS
 from lm_eval_africa.prompting import catalog, templates
 from lm_eval_africa.prompting.plan import Plan
 
@@ -38,6 +40,11 @@ def ours(
     return [results[name][f"{found.primary},none"] for name in names]
 
 
+def keep(replies: Any) -> None:
+    for question, scores in replies:
+        question.reply = scores
+
+
 def theirs(lm: HFLM, args: argparse.Namespace, number: int) -> list[float]:
     """One of lm-eval's own tasks, given our rows and, to save time, our scorer."""
     configs = []
@@ -47,8 +54,14 @@ def theirs(lm: HFLM, args: argparse.Namespace, number: int) -> list[float]:
         split = datasets.Dataset.from_list(rows)
         data = datasets.DatasetDict(test=split, validation=split)
         configs.append(load_yaml(folder / f"masakhanews_{code}.yaml") | {"custom_dataset": lambda data=data, **_: data})
-    engine = Transformers(lm, view(lm, chat=False))
-    with patched(lm, loglikelihood=lambda requests: engine.rank(requests, fast=True)):
+    engine = Transformers(lm, view(lm, chat=False), keep)
+
+    def rank(requests: list[Any]) -> list[Any]:
+        questions = ranking_questions(requests, {config["task"]: len(TOPICS) for config in configs})
+        engine.rank(list(dict.fromkeys(questions)), fast=True)
+        return [question.response(request) for question, request in zip(questions, requests, strict=True)]
+
+    with patched(lm, loglikelihood=rank):
         results = lm_eval.simple_evaluate(model=lm, tasks=configs, task_manager=TaskManager(include_defaults=False))
     return [results["results"][config["task"]]["f1,none"] for config in configs]
 

@@ -2,7 +2,9 @@
 
 import json
 import re
-from typing import Any
+from typing import Any, NamedTuple, Self
+
+from lm_eval_africa.surrogates import encodable, with_whole_characters
 
 REASONING_OPENS = re.compile(
     r"<(?:seed:)?(?:think|thinking|thought|reasoning)>|\[THINK\]|<\|channel\|>analysis|<\|channel>thought",
@@ -25,9 +27,23 @@ _MARKED = re.compile(r"<answer>|\\boxed(?=\{)(?:\{\\text(?:bf)?)?", re.IGNORECAS
 
 
 class Answer(str):
-    """Generated text whose engine told us whether it ran into the cap."""
+    """Generated text, with what its back end told us of it."""
 
-    cut_off: bool = False
+    # Whether it ran into the cap. None if the back end does not say.
+    cut_off: bool | None = None
+
+    @classmethod
+    def of(cls, text: str, cut_off: bool | None = None) -> Self:
+        answer = cls(encodable(text))
+        if cut_off is not None:
+            answer.cut_off = cut_off
+        return answer
+
+
+class Refusal(NamedTuple):
+    """A server's reason for giving no answer to one row."""
+
+    reason: str
 
 
 def is_unfinished_reasoning(text: str) -> bool:
@@ -45,7 +61,7 @@ def final_text(text: str) -> str:
 def json_object(text: str) -> dict[str, Any] | None:
     """The JSON object inside `text`, its keys in lower case."""
     try:
-        found = json.loads(text[text.index("{") : text.rindex("}") + 1])
+        found = json.loads(with_whole_characters(text[text.index("{") : text.rindex("}") + 1]))
     except (ValueError, RecursionError):
         return None
     return {key.lower(): value for key, value in found.items()}

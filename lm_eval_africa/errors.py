@@ -12,6 +12,10 @@ class WindowError(UserError):
     """A prompt cannot be made to fit the model."""
 
 
+class ModelFailureError(UserError):
+    """The model gives no answers, so the run stops. What it had answered is kept."""
+
+
 def unknown(what: str, name: object, choices: Iterable[str]) -> str:
     """A sentence that rejects `name` and offers the nearest of `choices`."""
     spelled = {choice.lower(): choice for choice in choices}

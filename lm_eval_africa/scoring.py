@@ -10,11 +10,11 @@ from lm_eval_africa.harness.runner import Runner
 from lm_eval_africa.prompting.plan import plans_for
 
 
-def score(path: Path, tasks: Sequence[str], options: Mapping[str, Any], name: str, output: Path) -> str:
+def score(path: Path, tasks: Sequence[str], options: Mapping[str, Any], output: Path) -> str:
     """Writes the run and gives its table."""
     plans = plans_for(tasks, options)
     plans[0].require_labels()
-    outputs = read_predictions(path, plans)
+    predictions = read_predictions(path, plans)
     check_folder(output)
 
     # Only now, so that a mistake in the file is reported at once.
@@ -23,11 +23,11 @@ def score(path: Path, tasks: Sequence[str], options: Mapping[str, Any], name: st
     # No seeds: nothing is random, and lm-eval would import torch to set one.
     settings = {
         "model": "africa-predictions",
-        "model_args": {"model": name},
+        "model_args": {"model": plans[0].options.name or path.stem, "contents": predictions.contents},
         "tasks": list(tasks),
         "seed": None,
     }
-    run = Runner(settings, ReplayModel(outputs)).evaluate(options)
+    run = Runner(settings, ReplayModel(predictions.outputs)).evaluate(options)
     if run is None:
         return ""
     run.save(output)

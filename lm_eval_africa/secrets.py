@@ -1,37 +1,96 @@
-"""Keeping tokens and API keys in model arguments out of files and logs."""
+"""What counts as a secret among a run's arguments, and how it is taken out."""
 
+import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
+from urllib.parse import unquote
 
 HIDDEN = "<hidden>"
+# A shorter secret, such as the placeholder "x", is also an ordinary word. It is hidden only after its name.
+_SHORTEST_HIDDEN_ANYWHERE = 6
 
 _SECRET_NAME = re.compile(
-    r"(?<!bos_)(?<!eos_)(?<!end_)(?<!pad_)token$|key$|secret|password|credential|authorization|^auth$|headers?$",
+    r"token$|(\b|_|api|access|private|subscription)key(_id)?$|secret|passw(or)?d|credential|authorization|cookie"
+    r"|^auth$|headers?$",
     re.IGNORECASE,
 )
-_URL_LOGIN = re.compile(r"(?<=://)[^/@\s'\"]+(?=@)")
-_URL_PARAMETER = re.compile(r"([?&][\w-]*(?:key|token|secret|sig|code)=)[^&\s'\",]+", re.IGNORECASE)
+_VOCABULARY_TOKEN = re.compile(r"(bos|eos|eot|pad|unk|sep|cls|mask|start|stop|end|prefix)_token$")
+_URL_LOGIN = re.compile(r"(?<=://)[^/\s'\"]+(?=@)")
+_URL_PARAMETER = re.compile(
+    r"(?P<name>[?&][\w-]*(?:key|token|secret|sig|signature|code|password|auth)=)(?P<value>[^&\s'\",]+)", re.IGNORECASE
+)
 
 
-def redact(value: Any) -> Any:
-    """A copy of model arguments, nested or not, without their secrets."""
+def is_secret(name: object, value: object) -> bool:
+    if value is None or isinstance(value, bool):
+        return False
+    return bool(_SECRET_NAME.search(str(name))) and not _VOCABULARY_TOKEN.search(str(name))
+
+
+def _hidden_in_addresses(text: str) -> str:
+    return _URL_PARAMETER.sub(rf"\g<name>{HIDDEN}", _URL_LOGIN.sub(HIDDEN, text))
+
+
+def hidden(value: Any) -> Any:
+    """A copy of arguments, nested or not, with `HIDDEN` in the place of each secret."""
     if isinstance(value, Mapping):
-        return {
-            key: HIDDEN if _SECRET_NAME.search(str(key)) and not isinstance(item, bool) else redact(item)
-            for key, item in value.items()
-        }
-    if isinstance(value, str):
-        return _URL_PARAMETER.sub(rf"\1{HIDDEN}", _URL_LOGIN.sub(HIDDEN, value))
-    return value
+        return {name: HIDDEN if is_secret(name, item) else hidden(item) for name, item in value.items()}
+    if isinstance(value, list):
+        return [hidden(item) for item in value]
+    return _hidden_in_addresses(value) if isinstance(value, str) else value
 
 
-def scrub(text: str, arguments: Mapping[str, Any]) -> str:
-    """`text` without the secrets that `arguments` hold."""
-    for value, shown in zip(arguments.values(), redact(arguments).values(), strict=True):
-        if isinstance(value, Mapping):
-            text = scrub(text, {f"{key}_token": item for key, item in value.items()} if shown == HIDDEN else value)
-        elif isinstance(value, str) and value and value != shown:
-            # As a whole word: a placeholder key such as "x" is also part of other names.
-            text = shown.join(re.split(rf"(?<![\w/.-]){re.escape(value)}(?![\w/-])", text))
-    return text
+def public(value: Any) -> Any:
+    """A copy with no trace of the secrets, which so is the same whether a key is given, changed or left out."""
+    if isinstance(value, Mapping):
+        return {name: public(item) for name, item in value.items() if not is_secret(name, item)}
+    if isinstance(value, list):
+        return [public(item) for item in value]
+    if not (isinstance(value, str) and "://" in value):
+        return value
+    address, _, query = _hidden_in_addresses(value).replace(f"{HIDDEN}@", "").partition("?")
+    parameters = "&".join(parameter for parameter in query.split("&") if HIDDEN not in parameter)
+    return f"{address}?{parameters}" if parameters else address
+
+
+class Scrubber:
+    """Takes the secrets of some arguments, and of the environment, out of free text such as a server's error."""
+
+    def __init__(self, *arguments: Any) -> None:
+        found = [pair for given in arguments for pair in _secrets_in(given)]
+        found += [(name, value) for name, value in os.environ.items() if is_secret(name, value)]
+        # The longest first, since one may hold another.
+        values = sorted({value for _, value in found if len(value) >= _SHORTEST_HIDDEN_ANYWHERE}, key=len, reverse=True)
+        self._anywhere = values
+        self._after_name = [
+            re.compile(rf"({re.escape(name)}['\"]?\s*[=:]\s*['\"]?){re.escape(value)}(?!\w)")
+            for name, value in found
+            if 0 < len(value) < _SHORTEST_HIDDEN_ANYWHERE
+        ]
+
+    def __call__(self, text: str) -> str:
+        text = _hidden_in_addresses(text)
+        for value in self._anywhere:
+            text = text.replace(value, HIDDEN)
+        for pattern in self._after_name:
+            text = pattern.sub(rf"\1{HIDDEN}", text)
+        return text
+
+
+def _secrets_in(value: Any, name: str = "", within_secret: bool = False) -> Iterator[tuple[str, str]]:
+    """Each secret as text, with the name that it was given under."""
+    if isinstance(value, Mapping):
+        for key, item in value.items():
+            yield from _secrets_in(item, str(key), within_secret or is_secret(key, item))
+    elif isinstance(value, list | tuple):
+        for item in value:
+            yield from _secrets_in(item, name, within_secret)
+    elif within_secret:
+        yield name, str(value).removeprefix("Bearer ")
+    elif isinstance(value, str) and "://" in value:
+        passwords = [login.rpartition(":")[2] for login in _URL_LOGIN.findall(value)]
+        keys = [found["value"] for found in _URL_PARAMETER.finditer(value)]
+        for secret in passwords + keys:
+            yield name, secret
+            yield name, unquote(secret)

@@ -14,6 +14,8 @@ metric_list:
   - {metric: weighted_f1, aggregation: africa_weighted_f1, higher_is_better: true}
   - {metric: macro_f1, aggregation: africa_macro_f1, higher_is_better: true}
   - {metric: acc, aggregation: africa_mean, higher_is_better: true}
+  # Rows that a server refused, or for which a predictions file names no label.
+  - {metric: invalid, aggregation: africa_mean, higher_is_better: false}
   # Reported where the model has a tokenizer.
   - {metric: truncated, aggregation: africa_mean, higher_is_better: false}
   - {metric: article_kept, aggregation: africa_mean, higher_is_better: true}

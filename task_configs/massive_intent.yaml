@@ -12,6 +12,8 @@ filter_list:
       - function: take_first
 metric_list:
   - {metric: intent_acc, aggregation: africa_mean, higher_is_better: true}
+  # Rows that a server refused, or for which a predictions file names no label.
+  - {metric: invalid, aggregation: africa_mean, higher_is_better: false}
   # Reported where the model has a tokenizer.
   - {metric: unknown_tokens, aggregation: africa_ratio, higher_is_better: false}
 metadata:

@@ -69,13 +69,9 @@ def flan():
 
 @pytest.fixture(scope="session")
 def tiny(tmp_path_factory):
-    """The folder of a two-layer Llama with random weights and a real tokenizer."""
-    from support import SMOL, tiny_model, tokenizer
+    from support import checkpoint
 
-    folder = tmp_path_factory.mktemp("tiny")
-    tiny_model("llama").save_pretrained(folder)
-    tokenizer(SMOL).save_pretrained(folder)
-    return str(folder)
+    return checkpoint(tmp_path_factory.mktemp("tiny"))
 
 
 @pytest.fixture

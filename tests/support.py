@@ -3,15 +3,20 @@
 import json
 import os
 import shutil
+import signal
+import sqlite3
 import subprocess
 import sys
+import tempfile
 import threading
-from contextlib import contextmanager
+import time
+from contextlib import closing, contextmanager, suppress
 from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import lm_eval
+import psutil
 from lm_eval import evaluator
 from lm_eval.api.model import TemplateLM
 
@@ -43,7 +48,7 @@ def hflm(model, **arguments):
     return lm
 
 
-def tiny_model(kind, **changes):
+def tiny_model(kind, seed=0, **changes):
     import torch
     from transformers import AutoConfig, AutoModelForCausalLM
 
@@ -51,8 +56,15 @@ def tiny_model(kind, **changes):
     sizes |= {"num_key_value_heads": 2, "head_dim": 8, "vocab_size": 49152, "max_position_embeddings": 2048}
     # Large weights, so that a wrong mask or position shows in the output.
     sizes |= {"initializer_range": 0.3, "bos_token_id": 1, "eos_token_id": 2, "pad_token_id": 2}
-    torch.manual_seed(0)
+    torch.manual_seed(seed)
     return AutoModelForCausalLM.from_config(AutoConfig.for_model(kind, **(sizes | changes))).eval()
+
+
+def checkpoint(folder, seed=0, **changes):
+    """The folder of a two-layer Llama with random weights and a real tokenizer."""
+    tiny_model("llama", seed, **changes).save_pretrained(folder)
+    tokenizer(SMOL).save_pretrained(folder)
+    return str(folder)
 
 
 class Scripted(TemplateLM):
@@ -149,6 +161,38 @@ def news_folder(folder, language="swa"):
 
 def read_lines(path):
     return [json.loads(line) for line in Path(path).read_text(encoding="utf-8").split("\n") if line]
+
+
+def stored_answers(folder):
+    """How many answers the files in an output folder hold."""
+    count = 0
+    for path in Path(folder).glob(".answers-*.db"):
+        with closing(sqlite3.connect(path)) as connection, suppress(sqlite3.OperationalError):
+            count += connection.execute("SELECT count(*) FROM answers").fetchone()[0]
+    return count
+
+
+def saved(folder):
+    """The scores and the samples of the one run in a folder."""
+    [results] = Path(folder).rglob("results_*.json")
+    samples = {path.name.rpartition("_")[0]: read_lines(path) for path in results.parent.glob("samples_*")}
+    return json.loads(results.read_text())["results"], samples
+
+
+def killed(words, has_come, stop=signal.SIGKILL, env=None, **arguments):
+    """Starts a command, stops it and its children once `has_come()`, and gives its errors."""
+    environment = os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"} | (env or {})
+    with tempfile.TemporaryFile("w+") as errors:
+        running = psutil.Popen(list(map(str, words)), env=environment, stderr=errors, **arguments)
+        while running.poll() is None and not has_come():
+            time.sleep(0.01)
+        errors.seek(0)
+        assert running.poll() is None, errors.read()
+        for one in [*running.children(recursive=True), running]:
+            one.send_signal(stop)
+        running.wait(60)
+        errors.seek(0)
+        return errors.read()
 
 
 def process(*words, env=None, **arguments):

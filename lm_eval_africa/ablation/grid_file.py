@@ -51,6 +51,7 @@ def read_grid(path: Path) -> GridFile:
         raise UserError(f"{path}, line {mark.line + 1 if mark else 1}: {error.problem}. Mend the YAML there.") from None
     except (yaml.YAMLError, RecursionError):
         raise UserError(f"{path} is not YAML. Write it as `key: value` lines.") from None
+    settings = {name: _whole(value) for name, value in settings.items()}
     factors = _lowered(path, "grid", settings.pop("grid", None))
     factors = {name: _levels(path, name, levels) for name, levels in factors.items()}
     if (cells := math.prod(map(len, factors.values()))) > MAX_CELLS:
@@ -59,9 +60,9 @@ def read_grid(path: Path) -> GridFile:
     if select_on not in (None, "validation"):
         raise UserError(f"{path}: select_on can only be `validation`: a setting chosen on test overstates its score.")
     settings["tasks"] = split_names(settings["tasks"] if isinstance(settings.get("tasks"), str | list) else [])
-    for name in ("limit", "num_fewshot"):
+    for name, types in ("limit", (int, float)), ("num_fewshot", (int,)):
         value = settings.get(name)
-        if value is not None and (type(value) not in (int, float) or value < 0 or (name == "limit" and not value)):
+        if value is not None and (type(value) not in types or value < 0 or (name == "limit" and not value)):
             raise UserError(f"{path}: {name} cannot be {value!r}. Give one number here, and lists under grid.")
     return GridFile(path, settings, factors, select_on is not None)
 
@@ -72,10 +73,15 @@ def _lowered(path: Path, what: str, mapping: object) -> dict[str, Any]:
     return {str(key).strip().lower(): value for key, value in mapping.items()}
 
 
+def _whole(value: Any) -> Any:
+    """A script or a spreadsheet writes 2 as 2.0."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
 def _levels(path: Path, name: str, given: object) -> list[Any]:
     if name not in (*OPTION_TYPES, *_RUN_FACTORS):
         raise UserError(f"{path}: {unknown('grid key', name, [*OPTION_TYPES, *_RUN_FACTORS])}")
-    levels = given if isinstance(given, list) else [given]
+    levels = [_whole(level) for level in (given if isinstance(given, list) else [given])]
     flat = all(
         not isinstance(part, list | dict)
         for level in levels

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from lm_eval_africa.ablation.fingerprint import fingerprint
 from lm_eval_africa.ablation.grid_file import GridFile
 from lm_eval_africa.documents import digest
 from lm_eval_africa.errors import UserError
 from lm_eval_africa.harness.runner import Runner
 from lm_eval_africa.prompting.building import Builder
 from lm_eval_africa.prompting.catalog import expand
+from lm_eval_africa.prompting.options import check_placement
 from lm_eval_africa.prompting.plan import Plan, plans_for
 from lm_eval_africa.prompting.settings import DEFAULT_SEED, Chat, ModelView, RunSettings
 from lm_eval_africa.prompting.signature import protocol
@@ -39,7 +39,9 @@ class Planner:
             raise UserError("metadata.africa must be a map of options.")
         if file.selects and "split" in {**self._options, **file.factors}:
             raise UserError("select_on chooses the splits itself. Remove the option split.")
-        self.model = fingerprint(self._config.model, self._config.model_args)
+        check_placement(self._config.metadata, self._config.model_args)
+        assert runner.session.identified is not None
+        self._model = [self._config.model, runner.session.identified.system.fingerprint]
         self.jobs: dict[str, Job] = {}
 
     def grid(self, folder: Path) -> Grid:
@@ -78,7 +80,7 @@ class Planner:
                 num_fewshot, seed, config.system_instruction, bool(config.fewshot_as_multiturn), generation
             )
             protocols[plan.spec.name] = protocol(Builder(plan, run, model), plan.documents)
-        run_name = f"cells/{digest([self.model, protocols, config.limit, config.samples, (config.seed or [])[:3]])}"
+        run_name = f"cells/{digest([self._model, protocols, config.limit, config.samples, (config.seed or [])[:3]])}"
         self.jobs.setdefault(run_name, Job(options, num_fewshot, seed, sum(map(self._requests, plans)), protocols))
         return Cell(levels, plans[0].options.split, run_name)
 

@@ -4,7 +4,7 @@ import os
 import shutil
 import sys
 from collections.abc import Sequence
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
 from pathlib import Path
 
 from filelock import FileLock
@@ -15,7 +15,7 @@ from lm_eval_africa.ablation.planning import Job, Planner
 from lm_eval_africa.errors import UserError, WindowError
 from lm_eval_africa.files.writing import check_folder, write_text
 from lm_eval_africa.harness.runner import Run, Runner
-from lm_eval_africa.results.grid import SKIPPED, Cell, Grid
+from lm_eval_africa.results.grid import MANIFEST, SKIPPED, Cell, DamagedGridError, Grid
 
 
 def ablate(path: Path, output: Path | None, shard: tuple[int, int] = (0, 1), dry_run: bool = False) -> str:
@@ -35,20 +35,42 @@ def ablate(path: Path, output: Path | None, shard: tuple[int, int] = (0, 1), dry
         if int(os.environ.get("WORLD_SIZE", "1")) > 1:
             raise UserError("Start one `ablate --shard I/N` for each GPU, not several processes under a launcher.")
         check_folder(grid.folder / "cells")
-        grid.write_manifest()
-        _write_table(grid)
+        number, count = shard
+        runner.session.folder, runner.session.lasting_name = grid.folder, f"shard{number % count}"
         # Some back ends print their progress.
         with redirect_stdout(sys.stderr):
-            number, count = shard
+            _check_finished_cells(runner, planner, grid)
+            _take_over(grid)
             _run(runner, planner, grid, _distinct(grid.cells)[(number - 1) % count :: count])
             # Empty until the last shard has finished, which so runs them all.
             _run(runner, planner, grid, _distinct(grid.selected()))
     return _summary(grid, planner)
 
 
+def _check_finished_cells(runner: Runner, planner: Planner, grid: Grid) -> None:
+    """A server's finished cells stand only if it still gives their answers. Running one from the store finds out."""
+    finished = next((cell for cell in grid.cells if grid.results(cell)), None)
+    if finished and runner.session.needs_check:
+        job = planner.jobs[finished.run]
+        runner.evaluate(job.options, job.num_fewshot, job.seed)
+
+
+def _take_over(grid: Grid) -> None:
+    with _table_lock(grid):
+        # A damaged list is simply written anew.
+        with suppress(DamagedGridError):
+            if (grid.folder / MANIFEST).is_file() and (earlier := Grid.read(grid.folder)).format < grid.format:
+                earlier.set_aside()
+        grid.write_manifest()
+        grid.write_table()
+
+
 def _distinct(cells: Sequence[Cell]) -> list[Cell]:
+    """The first cell of each run."""
     first: dict[str, Cell] = {}
-    return [cell for cell in cells if first.setdefault(cell.run, cell) is cell]
+    for cell in cells:
+        first.setdefault(cell.run, cell)
+    return list(first.values())
 
 
 def _run(runner: Runner, planner: Planner, grid: Grid, cells: Sequence[Cell]) -> None:
@@ -61,10 +83,8 @@ def _run(runner: Runner, planner: Planner, grid: Grid, cells: Sequence[Cell]) ->
             # What a killed run left.
             shutil.rmtree(folder, ignore_errors=True)
             print(f"Run {number} of {len(cells)} on {cell.split}: {cell.spelled()}")
-            # lm-eval's response cache does not know which model filled it.
-            cache = runner.config.use_cache and f"{runner.config.use_cache}_{planner.model}"
             try:
-                run = runner.evaluate(job.options, job.num_fewshot, job.seed, cache)
+                run = runner.evaluate(job.options, job.num_fewshot, job.seed)
             except WindowError as error:
                 print(f"Skipped: {error}")
                 write_text(folder / SKIPPED, f"{error}\n")
@@ -72,7 +92,8 @@ def _run(runner: Runner, planner: Planner, grid: Grid, cells: Sequence[Cell]) ->
                 assert run is not None
                 _check_unchanged(run, job)
                 run.save(folder)
-        _write_table(grid)
+        with _table_lock(grid):
+            grid.write_table()
 
 
 def _check_unchanged(run: Run, job: Job) -> None:
@@ -82,10 +103,9 @@ def _check_unchanged(run: Run, job: Job) -> None:
             raise UserError(f"The template or data of {task} changed while the grid ran. Start it again.")
 
 
-def _write_table(grid: Grid) -> None:
-    # Read and written under one lock, so that the last writer has seen every finished cell.
-    with FileLock(grid.folder / "cells" / ".table.lock"):
-        grid.write_table()
+def _table_lock(grid: Grid) -> FileLock:
+    """Cells are read and the table is written under one lock, so that the last writer has seen every finished cell."""
+    return FileLock(grid.folder / "cells" / ".table.lock")
 
 
 def _summary(grid: Grid, planner: Planner) -> str:

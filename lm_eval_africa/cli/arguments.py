@@ -90,7 +90,9 @@ def parser() -> argparse.ArgumentParser:
     )
     one.add_argument("--tasks", nargs="+", required=True, help="task or group names")
     one.add_argument("--output_path", type=Path, required=True, metavar="DIR", help="for the run")
-    one.add_argument("--name", help="what to call the system (default: the file's name)")
+    one.add_argument(
+        "--name", help="what to call the system; files with one name count as one (default: the file's name)"
+    )
 
     one = command(
         "export",
@@ -103,5 +105,5 @@ def parser() -> argparse.ArgumentParser:
 
     one = command("pairs", "write inputs and targets for fine-tuning", options=True, output="JSON Lines")
     one.add_argument("tasks", nargs="+", metavar="TASKS", help="task or group names")
-    one.add_argument("--split", choices=["train", "validation", "test"], default="train", help="default: train")
+    one.add_argument("--split", choices=["train", "validation", "test"], help="default: train")
     return main

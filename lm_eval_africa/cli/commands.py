@@ -6,8 +6,17 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from lm_eval_africa.errors import UserError
+
+
+def _options(arguments: Namespace, flag: str) -> dict[str, Any]:
+    """Those of --set, and the one that also has a flag of its own."""
+    options, flagged = dict(arguments.set), getattr(arguments, flag)
+    if flagged is not None and str(options.setdefault(flag, flagged)) != flagged:
+        raise UserError(f"--{flag} {flagged} and --set {flag}={options[flag]} disagree. Give one of them.")
+    return options
 
 
 def run(words: list[str]) -> None:
@@ -79,8 +88,8 @@ def score(arguments: Namespace) -> None:
     from lm_eval_africa import scoring
     from lm_eval_africa.prompting.catalog import split_names
 
-    name = arguments.name or arguments.file.stem
-    print(scoring.score(arguments.file, split_names(arguments.tasks), dict(arguments.set), name, arguments.output_path))
+    options = _options(arguments, "name")
+    print(scoring.score(arguments.file, split_names(arguments.tasks), options, arguments.output_path))
 
 
 def export(arguments: Namespace) -> None:
@@ -98,14 +107,18 @@ def pairs(arguments: Namespace) -> None:
     from lm_eval_africa.prompting.plan import plans_for
     from lm_eval_africa.prompting.settings import ModelView, RunSettings
 
-    plans = plans_for(split_names(arguments.tasks), dict(arguments.set))
+    options = _options(arguments, "split")
+    split = options.pop("split", "train")
+    # No task is scored on train, so it is not a value of the option.
+    plans = plans_for(split_names(arguments.tasks), options if split == "train" else options | {"split": split})
+    plans[0].require_labels()
 
     def lines() -> Iterator[str]:
         while plans:
             # Taken off the list, so that one task's rows are held at a time.
             plan = plans.pop(0)
             builder = Builder(plan, RunSettings(), ModelView())
-            for row in plan.rows(plan.spec.language, arguments.split):
+            for row in plan.rows(plan.spec.language, split):
                 pair = {"input": builder.alone(row), "target": plan.task.answer(row)}
                 yield (json.dumps({"id": row["id"], "language": plan.spec.language, **pair}, ensure_ascii=False) + "\n")
 

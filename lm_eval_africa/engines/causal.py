@@ -2,10 +2,13 @@
 
 The tree is fed depth first, in chunks. In that order a token's ancestors follow from the depths alone,
 and the only keys and values that later tokens need are those on the path to the latest one.
+
+Rounding depends on how tokens are put into chunks. A resumed run therefore forms the chunks of an unbroken one, passes
+over those that are done, and runs again only the few that computed the path on which it goes on.
 """
 
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
 from typing import Any, NamedTuple
 
 import torch
@@ -25,6 +28,14 @@ class Node(NamedTuple):
     children: Sequence[int] | None = None
 
 
+class _Skipped(NamedTuple):
+    """A chunk that was passed over, and would have computed the current path from the depth `lowest` on."""
+
+    lowest: int
+    # By their order: the chunk, and all the skipped ones that must run before it can.
+    needs: dict[int, list[Node]]
+
+
 class CausalTree:
     def __init__(self, model: Any, device: torch.device, chunk: int) -> None:
         self._model, self._device, self._chunk = model, device, chunk
@@ -37,9 +48,14 @@ class CausalTree:
         # Built without the config, so that sliding layers keep every entry and the mask does the sliding.
         self._cache = DynamicCache()
         self._context: list[int] = []
+        self._skipped: list[_Skipped] = []
+        self._skipped_count = 0
 
-    def score(self, jobs: Sequence[Job]) -> Iterator[list[Score]]:
-        """Each job's label scores, in order. Jobs that share a prefix should be neighbours."""
+    def score(self, jobs: Sequence[Job], done: int = 0) -> Iterator[list[list[Score]]]:
+        """After each pass, the label scores of the jobs that it finished, in order and less the first `done`.
+
+        Jobs that share a prefix should be neighbours.
+        """
 
         def nodes(job: Job) -> list[Node]:
             context, tree = job[0].ids(), job[1]
@@ -48,14 +64,25 @@ class CausalTree:
                 Node(path[-1], len(context) - 1 + len(path), children) for path, children in labels
             ]
 
-        def scored(chunk: list[Node]) -> list[Score]:
+        known_edges = sum(tree.edge_count for _, tree in jobs[:done])
+        waiting = deque(tree for _, tree in jobs[done:])
+        edges: list[Score] = []
+        for chunk in self._chunks(map(nodes, jobs)):
             children = [node.children for node in chunk if node.children is not None]
+            if known_edges and sum(map(len, children)) <= known_edges:
+                known_edges -= sum(map(len, children))
+                self._skip(chunk)
+                continue
             logits = self._advance(chunk)
-            return edge_scores(logits, children) if children else []
-
-        edges = chain.from_iterable(map(scored, self._chunks(map(nodes, jobs))))
-        for _, tree in jobs:
-            yield tree.scores(list(islice(edges, tree.edge_count)))
+            if children:
+                edges += edge_scores(logits, children)[known_edges:]
+            known_edges = 0
+            finished = []
+            while waiting and waiting[0].edge_count <= len(edges):
+                tree = waiting.popleft()
+                finished.append(tree.scores(edges[: tree.edge_count]))
+                del edges[: tree.edge_count]
+            yield finished
 
     def generate(self, prompts: Sequence[list[int]], greedy: Greedy) -> list[list[int]]:
         """The rows of the batch are branches of one sequence, so the prefix is held once."""
@@ -74,10 +101,31 @@ class CausalTree:
 
         return greedy.answers(logits, step)
 
+    def pass_over(self, prompts: Sequence[list[int]]) -> None:
+        """In the place of `generate`, for a batch whose answers are known."""
+        for chunk in self._chunks([self._branch(prompt, ()) for prompt in prompts]):
+            self._skip(chunk)
+
+    def _skip(self, chunk: list[Node]) -> None:
+        self._skipped_count += 1
+        needs = self._needed_up_to(chunk[0].depth) | {self._skipped_count: chunk}
+        lowest = min(node.depth for node in chunk)
+        self._skipped = [one for one in self._skipped if one.lowest < lowest] + [_Skipped(lowest, needs)]
+
+    def _needed_up_to(self, depth: int) -> dict[int, list[Node]]:
+        return {number: chunk for one in self._skipped if one.lowest < depth for number, chunk in one.needs.items()}
+
+    def _catch_up(self, depth: int) -> None:
+        """Fill the cache up to `depth`, as it would be had nothing been skipped."""
+        needed, self._skipped = self._needed_up_to(depth), []
+        for number in sorted(needed):
+            self._advance(needed[number])
+
     def _prefill(self, prompts: Sequence[list[int]]) -> tuple[Any, torch.Tensor, torch.Tensor, torch.Tensor]:
         """A cache of all the prompts' tokens, their depths, which of them each prompt has, and its next logits."""
         branches = [self._branch(prompt, ()) for prompt in prompts]
         reused = branches[0][0].depth
+        self._catch_up(reused)
         pieces: list[list[tuple[torch.Tensor, torch.Tensor]]] = []
         if reused:
             pieces.append([(layer.keys[:, :, :reused], layer.values[:, :, :reused]) for layer in self._cache.layers])
@@ -113,6 +161,7 @@ class CausalTree:
     def _advance(self, chunk: list[Node], harvest: list[Any] | None = None) -> torch.Tensor:
         """Run a chunk on the cached path. Gives the logits of the nodes that have children."""
         past = chunk[0].depth
+        self._catch_up(past)
         _keep(self._cache, slice(past))
         depths = self._tensor([*range(past), *(node.depth for node in chunk)])
         visible = _ancestors(depths, torch.arange(past, len(depths), device=self._device))

@@ -55,7 +55,7 @@ class Classifier:
     def scores(self, texts: Sequence[str]) -> list[dict[str, float]]:
         order = sorted(range(len(texts)), key=lambda place: -len(texts[place]))
         found: dict[int, list[float]] = {}
-        for start in tqdm(range(0, len(order), self._batch_size), desc="Classifying"):
+        for start in tqdm(range(0, len(order), self._batch_size), desc="Classifying", leave=False, delay=2):
             places = order[start : start + self._batch_size]
             batch = self.tokenizer([texts[place] for place in places], padding=len(places) > 1, return_tensors="pt")
             logs = self._model(**batch.to(self._model.device)).logits.float().log_softmax(-1)

@@ -19,19 +19,24 @@ class EncoderDecoderTree:
         self._start = model.config.decoder_start_token_id
         self._cache_name = cache_argument(model)
 
-    def score(self, jobs: Sequence[Job]) -> Iterator[list[Score]]:
-        """Each job's label scores, in order. Jobs of like length should be neighbours."""
-        for start in range(0, len(jobs), self._batch_size):
+    def score(self, jobs: Sequence[Job], done: int = 0) -> Iterator[list[list[Score]]]:
+        """Each batch's label scores, in order and less the first `done` jobs. Like lengths should be neighbours."""
+        for start in range(done, len(jobs), self._batch_size):
             batch = jobs[start : start + self._batch_size]
             branching = any(len(tree.paths) > 1 for _, tree in batch)
             cache = EncoderDecoderCache(DynamicCache(), DynamicCache()) if branching else None
             roots, _ = self._first_step([context.ids() for context, _ in batch], cache)
+            finished = []
             for row, (context, tree) in enumerate(batch):
                 logits = roots.logits[row]
                 if len(tree.paths) > 1:
                     encoded = roots.encoder_last_hidden_state[row, : len(context)]
                     logits = torch.cat([logits, self._below_root(tree, cache, row, encoded)])
-                yield tree.scores(edge_scores(logits, tree.children))
+                finished.append(tree.scores(edge_scores(logits, tree.children)))
+            yield finished
+
+    def pass_over(self, prompts: Sequence[list[int]]) -> None:
+        """One batch owes nothing to another."""
 
     def generate(self, prompts: Sequence[list[int]], greedy: Greedy) -> list[list[int]]:
         cache = EncoderDecoderCache(DynamicCache(), DynamicCache())

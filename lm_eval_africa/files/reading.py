@@ -3,18 +3,28 @@
 import csv
 import io
 import re
+import zipfile
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from lm_eval_africa.errors import UserError
+from lm_eval_africa.surrogates import with_whole_characters
 
 MAX_FILE_BYTES = 512 * 2**20
 MAX_FIELD_CHARACTERS = 4_000_000
 # Room for a title and notes above a table.
 HEADER_WITHIN_LINES = 20
+
+_NOT_TEXT = {
+    **dict.fromkeys([".xlsx", ".xlsm", ".xls"], "an Excel workbook"),
+    **dict.fromkeys([".ods", ".numbers"], "a spreadsheet"),
+    **dict.fromkeys([".gz", ".bz2", ".xz", ".zst", ".zip"], "compressed"),
+    **dict.fromkeys([".parquet", ".arrow", ".feather", ".pkl", ".npy"], "a binary table"),
+}
 
 Record = tuple[int, dict[str, Any]]
 
@@ -25,10 +35,19 @@ def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
             raise UserError(f"{path} is larger than the limit of {limit // 2**20} MiB. Is it the right file?")
         return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
+        if path.suffix.lower() in _NOT_TEXT or zipfile.is_zipfile(path):
+            kind = _NOT_TEXT.get(path.suffix.lower(), "a workbook or a zip archive")
+            raise UserError(f"{path} is {kind}, not a text file. Save or unpack it as CSV in UTF-8.") from None
         line = error.object.count(b"\n", 0, error.start) + 1
         raise UserError(f"{path}, line {line}: the text is not UTF-8. Save the file as UTF-8.") from None
     except OSError as error:
         raise UserError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def count_lines(path: Path) -> int:
+    """Those that were written to their end."""
+    with path.open("rb") as file:
+        return sum(block.count(b"\n") for block in iter(partial(file.read, 2**20), b""))
 
 
 def table_records(path: Path, columns: Sequence[str]) -> Iterator[Record]:
@@ -84,7 +103,7 @@ def json_records(path: Path) -> Iterator[Record]:
         if not text.strip():
             continue
         try:
-            record = msgspec.json.decode(text, type=dict)
+            record = msgspec.json.decode(with_whole_characters(text), type=dict)
         except (msgspec.DecodeError, RecursionError) as error:
             raise UserError(f"{path}, line {line}: {error}. Write one whole JSON object on each line.") from None
         yield line, {key.lower(): value for key, value in record.items()}

@@ -6,11 +6,14 @@ import os
 import shutil
 import tempfile
 import uuid
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from lm_eval_africa.errors import UserError
+
+STAGE_PREFIX = ".partial-"
+_LOCK_WAIT_SECONDS = 60
 
 
 def check_folder(folder: Path) -> None:
@@ -26,7 +29,7 @@ def check_folder(folder: Path) -> None:
 @contextmanager
 def staging(target: Path) -> Iterator[Path]:
     """A hidden folder beside `target`, in which to finish a file before it is moved into place."""
-    stage = target.parent / f".partial-{uuid.uuid4().hex}"
+    stage = target.parent / f"{STAGE_PREFIX}{uuid.uuid4().hex}"
     try:
         stage.mkdir(parents=True)
         yield stage
@@ -46,7 +49,26 @@ def write_text(path: Path, pieces: str | Iterable[str]) -> None:
             file.writelines([pieces] if isinstance(pieces, str) else pieces)
             file.flush()
             os.fsync(file.fileno())
+        if target.exists():
+            shutil.copymode(target, stage / "file")
         (stage / "file").replace(target)
+
+
+def update_text(path: Path, change: Callable[[str], str]) -> None:
+    """Rewrite a file, or start one, with no other update in between. `change` gets its text as it stands."""
+    from filelock import SoftFileLock, Timeout
+
+    target = path.resolve()
+    check_folder(target.parent)
+    # This kind of lock leaves no file behind in a folder that is about to be uploaded.
+    lock = target.with_name(f".{target.name}.lock")
+    try:
+        with SoftFileLock(lock, timeout=_LOCK_WAIT_SECONDS):
+            write_text(path, change(target.read_bytes().decode() if target.is_file() else ""))
+    except Timeout:
+        raise UserError(f"Another export is writing {path}. If none is running, delete {lock}.") from None
+    except UnicodeDecodeError:
+        raise UserError(f"{path} is not UTF-8. Save the file as UTF-8.") from None
 
 
 def csv_text(rows: Iterable[Sequence[object]]) -> str:

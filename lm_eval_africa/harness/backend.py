@@ -1,53 +1,105 @@
-"""How our requests reach a model. `Backend` is lm-eval's own path; `Engine` adds what the fast paths share."""
+"""How our questions reach a model. `Backend` is lm-eval's own path; `Engine` adds what the fast paths share.
 
+A back end is given every question of a run, those that the store has answered too. It asks the others, and hands
+each batch of replies to `keep` as it arrives.
+"""
+
+import inspect
 import logging
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from types import SimpleNamespace
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import groupby, islice
+from typing import Any, TypeVar
 
 from lm_eval.api.instance import Instance
 from tqdm import tqdm
 
-from lm_eval_africa.answers import Answer
-from lm_eval_africa.engines.tree import Job, Score, label_tree
+from lm_eval_africa.engines.tree import Job, label_tree
 from lm_eval_africa.harness.patching import patched
+from lm_eval_africa.harness.questions import Keep, Question, unanswered
 from lm_eval_africa.prompting.settings import ModelView
 
 logger = logging.getLogger("lm_eval.africa")
+T = TypeVar("T")
+
+# Questions in one call of a model that states no batch size, and of one that forms its own batches.
+USUAL_BATCH, AUTO_BATCH = 64, 512
 
 
 class Backend:
-    def __init__(self, lm: Any, model: ModelView) -> None:
-        self.lm, self.model = lm, model
+    def __init__(self, lm: Any, model: ModelView, keep: Keep, is_stored: bool = False) -> None:
+        self.lm, self.model, self.keep, self.is_stored = lm, model, keep, is_stored
         # Taken before they are routed to us.
         self.own_loglikelihood, self.own_generate_until = lm.loglikelihood, lm.generate_until
 
-    def rank(self, requests: list[Instance], fast: bool) -> list[Score]:
-        return self.own_loglikelihood(requests)
+    def rank(self, questions: list[Question], fast: bool) -> None:
+        self._ask_in_batches(self.own_loglikelihood, questions)
 
-    def generate(self, requests: list[Instance], fast: bool) -> list[str]:
-        return self.own_generate_until(requests)
+    def generate(self, questions: list[Question], fast: bool) -> None:
+        self._ask_in_batches(self.own_generate_until, questions)
+
+    def ask(self, method: Callable[..., list[Any]], questions: Sequence[Question]) -> None:
+        """One call of lm-eval's method."""
+        with patched(self.lm, cache_hook=_Arrivals(questions, self.keep)):
+            responses = method(requests_of(questions))
+        self.keep(replies_of(questions, responses))
+
+    def progress(self, questions: Sequence[Question], title: str) -> tqdm:
+        done = len(questions) - len(unanswered(questions))
+        return tqdm(total=len(questions), initial=done, desc=title, **({"disable": True} if self.lm.rank else {}))
+
+    def _ask_in_batches(self, method: Callable[..., list[Any]], questions: list[Question]) -> None:
+        if not self.is_stored:
+            self.keep(replies_of(questions, method(requests_of(questions))))
+            return
+        size = getattr(self.lm, "batch_size", USUAL_BATCH)
+        size = size if isinstance(size, int) and size > 0 else AUTO_BATCH
+        method = quietly(method)
+        with self.progress(questions, "Asking the model") as progress:
+            for same_task in by_task(unanswered(questions)):
+                # The longest first, as in lm-eval: little is padded, and a lack of memory shows at once.
+                for batch in batches(sorted(same_task, key=lambda question: -len(question.context)), size):
+                    self.ask(method, batch)
+                    progress.update(len(batch))
+
+
+class _Arrivals:
+    """lm-eval's cache hook, by which a model reports each response before its call is over."""
+
+    dbdict = None
+
+    def __init__(self, questions: Sequence[Question], keep: Keep) -> None:
+        self._questions, self._keep = questions, keep
+        self._waiting: dict[Any, list[Question]] = defaultdict(list)
+        self._scores: dict[Any, dict[str, Any]] = defaultdict(dict)
+
+    def add_partial(self, kind: str, arguments: Any, response: Any) -> None:
+        if not self._waiting:
+            for question in self._questions:
+                self._waiting[question.context].append(question)
+        context, rest = arguments[:2]
+        waiting = unanswered(self._waiting[context])
+        if kind == "loglikelihood":
+            scores = self._scores[context]
+            scores[rest] = response
+            whole = [question for question in waiting if scores.keys() >= set(question.labels)]
+            self._keep([(question, [scores[label] for label in question.labels]) for question in whole])
+        elif len(self._waiting[context]) == 1 and response is not None:
+            self._keep([(question, response) for question in waiting])
 
 
 class Engine(Backend, ABC):
     """A model in this process, whose tokens we can reach."""
 
-    def __init__(self, lm: Any, model: ModelView) -> None:
-        super().__init__(lm, model)
+    def __init__(self, lm: Any, model: ModelView, keep: Keep, is_stored: bool = False) -> None:
+        super().__init__(lm, model, keep, is_stored)
         assert model.encoder is not None
         self.encoder = model.encoder
-        # The hashes of the prompts whose answers ran into the cap.
-        self._cut_off: set[int] = set()
 
     @abstractmethod
     def obstacle(self) -> str | None:
         """Why the fast path would not be exact, if it would not."""
-
-    @abstractmethod
-    def score(self, jobs: Sequence[Job]) -> Iterator[list[Score]]: ...
 
     def can_be_fast(self) -> bool:
         obstacle = self.obstacle()
@@ -61,55 +113,42 @@ class Engine(Backend, ABC):
         changed = [name for name in names if getattr(type(self.lm), name) is not getattr(base, name)]
         return f"{type(self.lm).__name__} has its own {changed[0]}" if changed else None
 
-    def order(self, context: str) -> Any:
-        """The key that makes neighbours of the contexts that gain from it."""
-        return context
+    def job(self, question: Question) -> Job:
+        labels = self.encoder.labels(question.context, question.labels)
+        return self.encoder.context(question.context), label_tree(labels)
 
-    def rank(self, requests: list[Instance], fast: bool) -> list[Score]:
-        if not (fast and self.can_be_fast()):
-            return super().rank(requests, fast)
-        asked: dict[str, dict[str, Any]] = defaultdict(dict)
-        for request in requests:
-            context, label = request.arguments
-            asked[context][label] = None
-        contexts = sorted(asked, key=self.order)
-        jobs = [
-            (self.encoder.context(context), label_tree(self.encoder.labels(context, tuple(asked[context]))))
-            for context in contexts
-        ]
-        scored = zip(contexts, self.score(jobs), strict=True)
-        for context, scores in tqdm(scored, total=len(jobs), desc="Ranking labels", disable=self.lm.rank != 0):
-            for label, score in zip(asked[context], scores, strict=True):
-                asked[context][label] = score
-                self.lm.cache_hook.add_partial("loglikelihood", (context, label), score)
-        return [asked[request.arguments[0]][request.arguments[1]] for request in requests]
 
-    def note_cut_off(self, prompt: Sequence[int]) -> None:
-        self._cut_off.add(hash(tuple(prompt)))
+def twins(questions: Iterable[Question]) -> list[list[Question]]:
+    """Questions to rank, those with the same prompt and labels together: one job serves them all."""
+    same = defaultdict(list)
+    for question in questions:
+        same[question.context, question.labels].append(question)
+    return list(same.values())
 
-    def own_answers(self, requests: list[Instance]) -> list[str]:
-        """lm-eval's answers, each marked with whether it reached the cap."""
-        with self._caching(requests):
-            texts = self.own_generate_until(requests)
-        return [self._answer(request.args[0], text) for request, text in zip(requests, texts, strict=True)]
 
-    def _answer(self, context: str, text: str) -> Answer:
-        answer = Answer(text)
-        answer.cut_off = hash(tuple(self.encoder.encode([context])[0].ids())) in self._cut_off
-        return answer
+def by_task(questions: Iterable[Question]) -> list[list[Question]]:
+    return [list(same_task) for _, same_task in groupby(questions, key=lambda question: question.task_name)]
 
-    @contextmanager
-    def _caching(self, requests: list[Instance]) -> Iterator[None]:
-        """Save marked answers under the requests' own keys. lm-eval's vLLM class uses keys that it never finds."""
-        hook = self.lm.cache_hook
-        settings = defaultdict(list)
-        for request in requests:
-            settings[request.args[0]].append(request.args[1])
 
-        def add_partial(kind: str, key: tuple[str, Any], text: str) -> None:
-            given = settings[key[0]]
-            if hook.dbdict is not None and given.count(given[0]) == len(given):
-                hook.add_partial(kind, (key[0], given[0]), self._answer(key[0], text))
+def batches(items: Sequence[T], size: int) -> Iterator[Sequence[T]]:
+    return (items[start : start + size] for start in range(0, len(items), size))
 
-        with patched(self.lm, cache_hook=SimpleNamespace(add_partial=add_partial, dbdict=hook.dbdict)):
-            yield
+
+def requests_of(questions: Iterable[Question]) -> list[Instance]:
+    return [request for question in questions for request in question.requests]
+
+
+def replies_of(questions: Sequence[Question], responses: Sequence[Any]) -> list[tuple[Question, Any]]:
+    if not questions[0].ranks:
+        return list(zip(questions, responses, strict=True))
+    if len(responses) != sum(len(question.requests) for question in questions):
+        raise RuntimeError("The model did not give one score for each label.")
+    scores = iter(responses)
+    return [(question, list(islice(scores, len(question.requests)))) for question in questions]
+
+
+def quietly(method: Callable[..., list[Any]]) -> Callable[[list[Instance]], list[Any]]:
+    """Without a progress bar for each call, where the model lets us choose."""
+    if "disable_tqdm" not in inspect.signature(method).parameters:
+        return method
+    return lambda requests: method(requests, disable_tqdm=True)

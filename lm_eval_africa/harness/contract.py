@@ -11,6 +11,19 @@ CONTRACT = {
         "TaskIndex.process_cfg": "cfg path index_",
         "Entry": "yaml_path",
     },
+    "lm_eval.tasks._factory": {
+        "TaskFactory": "meta",
+        "TaskFactory._load_full_config": "entry overrides",
+        "TaskFactory._build_group": "group_name raw_cfg overrides registry",
+        "TaskFactory._build_task": "entry overrides",
+        "ConfigurableTask": "config",
+    },
+    "lm_eval.models.api_models": {
+        "TemplateAPI.model_call": "messages",
+        "TemplateAPI._create_payload": "messages eos",
+        "TemplateAPI.parse_generations": "outputs",
+    },
+    "lm_eval.models.gguf": {"GGUFLM.gguf_completion": "context"},
     "lm_eval.tasks.manager": {"TaskManager": "include_defaults metadata", "TaskManager._load_spec": "spec"},
     "lm_eval.evaluator": {
         "evaluate": "lm task_dict limit samples system_instruction apply_chat_template fewshot_as_multiturn",
@@ -38,6 +51,7 @@ CONTRACT = {
             **_MODEL,
             "_create_model": "pretrained",
             "_model_call": "inps",
+            "_detect_batch_size": "",
             "_model_generate": "context max_length stop",
             "_loglikelihood_tokens": "requests",
             "tok_batch_encode": "strings left_truncate_len",
@@ -48,6 +62,7 @@ CONTRACT = {
         for name, parameters in {
             **_MODEL,
             "_model_generate": "requests generate sampling_params",
+            "_parse_logprobs": "tokens outputs ctxlen",
             "modify_gen_kwargs": "gen_kwargs",
         }.items()
     },

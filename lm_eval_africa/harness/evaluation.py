@@ -1,22 +1,27 @@
-"""Round `evaluator.evaluate`, the one place where the model and the tasks meet."""
+"""Wraps `evaluator.evaluate`, the one place where the model and the tasks meet."""
 
 import inspect
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack, closing
 from typing import Any
 
 from lm_eval import evaluator
 from lm_eval.api.model import CachingLM
 
-from lm_eval_africa.documents import Document
+from lm_eval_africa.documents import Document, digest
 from lm_eval_africa.errors import UserError
+from lm_eval_africa.harness import hiding
+from lm_eval_africa.harness.answering import Answering
 from lm_eval_africa.harness.error_bars import add_error_bars
 from lm_eval_africa.harness.hook import require_on
 from lm_eval_africa.harness.models import DocumentModel
-from lm_eval_africa.harness.routing import backend_for, routed
+from lm_eval_africa.harness.routing import routed
+from lm_eval_africa.harness.selection import Selection
+from lm_eval_africa.harness.session import Session, cache_name
 from lm_eval_africa.harness.task import AfricaTask
 from lm_eval_africa.harness.view import view
+from lm_eval_africa.identity.fingerprints import staying_itself
 from lm_eval_africa.massive.answers import Annotation
-from lm_eval_africa.prompting import options
 
 
 def evaluate(original: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
@@ -27,41 +32,51 @@ def evaluate(original: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
     groups, tasks = (
         (loaded.get("groups", {}), loaded["tasks"]) if "tasks" in loaded else evaluator._handle_back_comp(loaded)
     )
-    ours = {name: task for name, task in tasks.items() if isinstance(task, AfricaTask)}
+    members = {name: [task.task_name for task in group.get_all_tasks()] for name, group in groups.items()}
+    selection = Selection(tasks=dict(tasks), groups=members)
+    ours = selection.ours
     if not ours:
         return original(*args, **kwargs)
     require_on()
-    check_tasks(list(ours.values()), all(task.predict_only for task in ours.values()))
-    lm = given["lm"].lm if isinstance(given["lm"], CachingLM) else given["lm"]
-    if isinstance(lm, DocumentModel):
-        lm.meet(list(ours.values()), given)
-    model = view(lm, bool(given["apply_chat_template"]))
-    backend = backend_for(lm, model, ours)
-    for task in ours.values():
-        scored = _scored(task, given["limit"], (given["samples"] or {}).get(task.task_name), lm.world_size)
-        task.bind(model, scored, given["system_instruction"], bool(given["fewshot_as_multiturn"]))
-    with routed(backend, ours):
-        results = original(*args, **kwargs)
+    is_cached = isinstance(given["lm"], CachingLM)
+    lm = given["lm"].lm if is_cached else given["lm"]
+    session = Session.current() or Session()
+    if is_cached:
+        session.use_cache = session.use_cache or cache_name(given["lm"].cache_db)
+    selection.check(session.model_args, all(task.predict_only for task in ours.values()))
+    given["samples"] = selection.samples_by_task(given["samples"])
+    generation = [task.config.generation_kwargs for task in tasks.values()]
+    with hiding.from_logs_and_errors(vars(lm), session.model_args, generation) as scrub:
+        results = _run(original, given, lm, ours, session)
     if results is not None:
         add_error_bars(results, ours, groups)
         _finish_samples(results.get("samples", {}), ours)
+        hiding.from_tasks(results, scrub)
     return results
 
 
-def check_tasks(tasks: Sequence[AfricaTask], predict_only: bool) -> None:
-    for task in tasks:
-        options.check(task.given, [other.plan.spec for other in tasks if other.given == task.given])
-        if not predict_only:
-            task.plan.require_labels("Add --predict_only.")
+def _run(
+    original: Callable[..., Any], given: dict[str, Any], lm: Any, tasks: Mapping[str, AfricaTask], session: Session
+) -> Any:
+    system = session.meet(lm).system
+    with ExitStack() as stack:
+        if session.model is None:
+            stack.enter_context(staying_itself(lm))
+        if isinstance(lm, DocumentModel):
+            lm.meet(list(tasks.values()), given)
+        model = view(lm, bool(given["apply_chat_template"]))
+        answering = Answering(lm, model, tasks, session)
+        for task in tasks.values():
+            scored = _scored(task, given["limit"], (given["samples"] or {}).get(task.task_name), lm.world_size)
+            task.bind(system, model, scored, given["system_instruction"], bool(given["fewshot_as_multiturn"]))
+        job = digest([type(lm).__name__, {name: task.protocol for name, task in tasks.items()}])
+        if store := session.open_store(lm, job):
+            answering.use(stack.enter_context(closing(store)))
+        with routed(given["lm"], tasks, answering.answer):
+            return original(**given)
 
 
 def _scored(task: AfricaTask, limit: float | None, samples: list[int] | None, processes: int) -> list[Document]:
-    total = len(task.eval_docs)
-    if samples and not 0 <= min(samples) <= max(samples) < total:
-        raise UserError(f"{task.task_name}: --samples takes numbers from 0 to {total - 1}.")
-    if samples:
-        # lm-eval scores them in rising order, and logs each under the number at its place in this list.
-        samples[:] = sorted(set(samples))
     documents = [row for _, row in task.doc_iterator(limit=evaluator.get_sample_size(task, limit), samples=samples)]
     if len(documents) < processes:
         # Every process sees this, so none is left waiting for another.
@@ -75,6 +90,9 @@ def _finish_samples(samples: Mapping[str, list[dict[str, Any]]], tasks: Mapping[
     for name, task in tasks.items():
         for sample in samples.get(name, []):
             predicted = task.prediction(sample["filtered_resps"])
+            if reason := task.refusals.get(sample["doc"]["id"]):
+                sample["refusal"] = f"refused: {reason}"
+                predicted = predicted._replace(fault="refused") if isinstance(predicted, Annotation) else predicted
             sample["prediction"] = predicted._asdict() if isinstance(predicted, Annotation) else predicted
         # In one order for any number of processes.
         samples.get(name, []).sort(key=lambda sample: sample["doc_id"])

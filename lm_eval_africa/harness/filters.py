@@ -8,7 +8,7 @@ from lm_eval.api.filter import Filter
 from lm_eval.api.registry import register_aggregation, register_filter
 
 from lm_eval_africa.documents import Document
-from lm_eval_africa.masakhanews.answers import TopicReader
+from lm_eval_africa.masakhanews.answers import INVALID, TopicReader
 from lm_eval_africa.massive.answers import Annotation, read_annotation
 from lm_eval_africa.metrics.aggregations import AGGREGATIONS
 from lm_eval_africa.prompting.formulation import Formulation
@@ -38,6 +38,15 @@ def filter_arguments(function: str, task: Formulation) -> dict[str, Any]:
     if function == "africa_topic":
         return {"words": task.words}
     return {"format": task.options.format} if function == "africa_annotation" else {}
+
+
+def valid_prediction(task: Formulation, document: Document, answer: str) -> str | Annotation | None:
+    """What the task's filter reads in one written answer. None if that is invalid."""
+    if task.spec.family.benchmark == "masakhanews":
+        [topic] = TopicFilter(task.words).apply([answer], [document])
+        return None if topic == INVALID else topic
+    [annotation] = AnnotationFilter(task.options.format).apply([answer], [document])
+    return None if annotation.fault else annotation
 
 
 for _name, _aggregation in AGGREGATIONS.items():

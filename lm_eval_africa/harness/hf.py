@@ -1,23 +1,24 @@
-"""lm-eval's HFLM on the fast path. Its generate_until still batches, decodes and trims the answers."""
+"""lm-eval's HFLM on the fast path. Its generate_until still decodes and trims the answers."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
-from itertools import groupby
+from itertools import takewhile
 from typing import Any
 
 import torch
-from lm_eval.api.instance import Instance
 from lm_eval.models.huggingface import HFLM
 from torch.nn.utils.rnn import pad_sequence
 
+from lm_eval_africa.answers import Answer
 from lm_eval_africa.engines import architectures
 from lm_eval_africa.engines.causal import CausalTree
 from lm_eval_africa.engines.encoder_decoder import EncoderDecoderTree
 from lm_eval_africa.engines.greedy import Greedy
-from lm_eval_africa.engines.tree import Job, Score
-from lm_eval_africa.harness.backend import Engine
+from lm_eval_africa.harness.backend import Engine, batches, by_task, quietly, requests_of, twins
 from lm_eval_africa.harness.patching import patched
+from lm_eval_africa.harness.questions import Question, unanswered
 from lm_eval_africa.prompting.tokenizing import Tokens
 
 # Tokens in one forward pass. A CPU is full with few, and pays for all the attention that the mask discards.
@@ -55,32 +56,88 @@ class Transformers(Engine):
         own = self.overridden(HFLM, "_model_call", "_model_generate", "_loglikelihood_tokens")
         return own or architectures.obstacle(self.lm.model, not self._causal)
 
-    def order(self, context: str) -> Any:
+    def rank(self, questions: list[Question], fast: bool) -> None:
+        with self._inference():
+            if fast and self.can_be_fast():
+                # Apart, so that a row's scores are the same to the last bit with and without `calibrate`.
+                self._rank_by_tree([question for question in questions if not question.content_free])
+                self._rank_by_tree([question for question in questions if question.content_free])
+            elif self.overridden(HFLM, "loglikelihood", "_loglikelihood_tokens"):
+                super().rank(questions, fast)
+            else:
+                with self._alone():
+                    self.ask(self.own_loglikelihood, unanswered(questions))
+
+    def _rank_by_tree(self, questions: list[Question]) -> None:
+        if not unanswered(questions):
+            return
+        everything = sorted(twins(questions), key=lambda same: self._order(same[0].context))
+        tree = self._tree([self.encoder.context(same[0].context) for same in everything])
+        done = list(takewhile(lambda same: not unanswered(same), everything))
+        left = [same for same in everything if unanswered(same)]
+        waiting = iter(left)
+        with self.progress(questions, "Ranking labels") as progress:
+            for finished in tree.score([self.job(same[0]) for same in done + left], len(done)):
+                replies = [(question, scores) for scores in finished for question in unanswered(next(waiting))]
+                self.keep(replies)
+                progress.update(len(replies))
+
+    def _order(self, context: str) -> Any:
+        """The key that makes neighbours of the contexts that gain from it."""
         return context if self._causal else (-len(self.encoder.context(context)), context)
 
-    def score(self, jobs: Sequence[Job]) -> Iterator[list[Score]]:
-        return self._tree([context for context, _ in jobs]).score(jobs)
+    def generate(self, questions: list[Question], fast: bool) -> None:
+        rows = self._rows
+        if not fast and self.lm.batch_size == "auto":
+            with self._alone():
+                rows = self.lm._detect_batch_size()
+        with self.progress(questions, "Writing answers") as progress:
+            # Task by task, since each has its own prefix.
+            for same_task in by_task(questions):
+                for replies in self._answers(same_task, fast, rows):
+                    self.keep(replies)
+                    progress.update(len(replies))
 
-    def rank(self, requests: list[Instance], fast: bool) -> list[Score]:
-        with self._inference():
-            return super().rank(requests, fast)
+    def _answers(self, questions: list[Question], fast: bool, rows: int) -> Iterator[list[tuple[Question, Answer]]]:
+        if not unanswered(questions):
+            return
+        prompts = self.encoder.encode([question.context for question in questions])
+        tree = None
+        if fast and self._is_plain_greedy(questions[0].settings) and self.can_be_fast():
+            tree = self._tree(prompts)
+            rows = self._shared_rows(questions, prompts) if self._causal else rows
+        cut_off: set[tuple[int, ...]] = set()
+        changes = {"_model_generate": self._generator(tree, cut_off), "batch_size_per_gpu": rows}
+        if fast:
+            changes |= {"tok_encode": self._known_tokens, "tok_batch_encode": self._known_batch}
+        write = quietly(self.own_generate_until)
+        for batch in self._batches(questions, prompts, rows):
+            asked = unanswered(batch)
+            if asked:
+                cut_off.clear()
+                with patched(self.lm, **changes):
+                    texts = write(requests_of(asked))
+                yield [
+                    (question, Answer.of(text, tuple(self._known_tokens(question.context)) in cut_off))
+                    for question, text in zip(asked, texts, strict=True)
+                ]
+            elif tree:
+                tree.pass_over([self._known_tokens(question.context) for question in batch])
 
-    def generate(self, requests: list[Instance], fast: bool) -> list[str]:
-        answers = []
-        # Task by task, since each has its own prefix.
-        for _, same_task in groupby(requests, key=lambda request: request.task_name):
-            batch = list(same_task)
-            shares = fast and self._is_plain_greedy(batch[0].args[1]) and self.can_be_fast()
-            prompts = self.encoder.encode([request.args[0] for request in batch])
-            changes: dict[str, Any] = {"_model_generate": self._generator(self._tree(prompts) if shares else None)}
-            if fast:
-                changes |= {"tok_encode": self._known_tokens, "tok_batch_encode": self._known_batch}
-                changes["batch_size_per_gpu"] = (
-                    self._shared_rows(batch, prompts) if shares and self._causal else self._rows
-                )
-            with patched(self.lm, **changes):
-                answers += self.own_answers(batch)
-        return answers
+    @staticmethod
+    def _batches(questions: list[Question], prompts: Sequence[Tokens], rows: int) -> list[Sequence[Question]]:
+        """As lm-eval would form them. The answered count too, so that a resumed run has an unbroken one's batches."""
+        alike = defaultdict(list)
+        for question in questions:
+            alike[question.settings["max_gen_toks"], question.settings.get("grammar")].append(question)
+        order = {
+            question: (-len(prompt), question.context) for question, prompt in zip(questions, prompts, strict=True)
+        }
+        return [batch for group in alike.values() for batch in batches(sorted(group, key=order.__getitem__), rows)]
+
+    def _alone(self) -> AbstractContextManager[None]:
+        """lm-eval's search for a batch size waits for the other processes, which may have nothing left to ask."""
+        return patched(self.lm, _world_size=1)
 
     def _tree(self, prompts: Sequence[Tokens]) -> CausalTree | EncoderDecoderTree:
         """A pass takes no more tokens than one of lm-eval's would, and so no more memory."""
@@ -101,9 +158,9 @@ class Transformers(Engine):
         rules = any(getattr(self.lm.model.generation_config, name, None) for name in (*_OTHER_RULES, *_FORCED))
         return set(settings) <= _PLAIN_SETTINGS and not settings.get("do_sample") and not rules
 
-    def _shared_rows(self, requests: list[Instance], prompts: Sequence[Tokens]) -> int:
+    def _shared_rows(self, questions: Sequence[Question], prompts: Sequence[Tokens]) -> int:
         """As many rows as take the memory that --batch_size whole prompts would."""
-        cap = max(request.args[1]["max_gen_toks"] for request in requests)
+        cap = max(question.settings["max_gen_toks"] for question in questions)
         budget = self._rows * (max(map(len, prompts)) + cap)
         rows = budget // (max(len(prompt.own) for prompt in prompts) + cap)
         return max(self._rows, min(rows, self.lm.max_batch_size or ANSWER_ROWS))
@@ -122,8 +179,8 @@ class Transformers(Engine):
 
         return Vocabulary(self.lm.tokenizer)
 
-    def _generator(self, tree: CausalTree | EncoderDecoderTree | None) -> Any:
-        """What stands in for HFLM._model_generate."""
+    def _generator(self, tree: CausalTree | EncoderDecoderTree | None, cut_off: set[tuple[int, ...]]) -> Any:
+        """What stands in for HFLM._model_generate. It adds to `cut_off` each prompt whose answer ran into the cap."""
         lm, own = self.lm, self.lm._model_generate
         ends = lm.model.generation_config.eos_token_id
         ends = {lm.eot_token_id, *(ends if isinstance(ends, list) else [ends])} - {None}
@@ -156,7 +213,7 @@ class Transformers(Engine):
                 output = own(context=context, max_length=start + cap, stop=stop, **(_GREEDY | settings))
             for prompt, answer in zip(prompts, output[:, start:].tolist(), strict=False):
                 if len(answer) >= cap and not has_ended(answer):
-                    self.note_cut_off(prompt)
+                    cut_off.add(tuple(prompt))
             return output
 
         return generate

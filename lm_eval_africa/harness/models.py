@@ -1,6 +1,7 @@
 """Systems that are not language models, entering as lm-eval models so that all are scored by one path."""
 
 import math
+import sys
 from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -10,11 +11,10 @@ from lm_eval.api.instance import Instance
 from lm_eval.api.model import LM
 
 from lm_eval_africa.documents import Document, digest, rows_digest
+from lm_eval_africa.engines.predictions import label_reader
 from lm_eval_africa.engines.tree import Score
 from lm_eval_africa.errors import UserError, first_few, unknown
 from lm_eval_africa.harness.task import AfricaTask
-from lm_eval_africa.masakhanews.answers import TopicReader
-from lm_eval_africa.massive.answers import read_intent
 from lm_eval_africa.prompting.building import Builder
 from lm_eval_africa.prompting.catalog import LANGUAGES
 from lm_eval_africa.prompting.plan import Plan
@@ -27,6 +27,8 @@ class DocumentModel(LM):
     writes = False
     # As for an encoder-decoder, the answer takes no room in the window.
     backend = "encoder"
+    # A task's documents are taken all at once.
+    batch_size = sys.maxsize
 
     def __init__(self) -> None:
         super().__init__()
@@ -89,6 +91,8 @@ class BaselineModel(DocumentModel):
         self._name, self._train_language = name, train_language
         self._trained: dict[str, Any] = {}
         self._train_data: dict[str, str] = {}
+        # By task, all that decides what is learnt.
+        self.training: dict[str, object] = {}
 
     def meet(self, tasks: Sequence[AfricaTask], run: Mapping[str, Any]) -> None:
         super().meet(tasks, run)
@@ -96,8 +100,10 @@ class BaselineModel(DocumentModel):
             codes = LANGUAGES[plan.spec.family.benchmark]
             if self._train_language not in (None, *codes):
                 raise UserError(unknown("train_language", self._train_language, codes))
-            train, _ = self._splits(plan)
+            train, dev = self._splits(plan)
             self._train_data[name] = f"{len(train)} rows #{rows_digest(train, plan.task.columns)}"
+            shown = [plan.options.input, plan.options.max_words]
+            self.training[name] = [self._train_data[name], rows_digest(dev, plan.task.columns), shown]
 
     def scores(self, plan: Plan, requests: Sequence[Instance]) -> list[dict[str, float]]:
         from lm_eval_africa.engines.baselines import Baseline
@@ -136,6 +142,7 @@ class ClassifierModel(DocumentModel):
 
         super().__init__()
         rows = max_batch_size or 16 if str(batch_size).startswith("auto") else int(batch_size)
+        self.batch_size = rows
         names = labels.split(";") if isinstance(labels, str) else labels
         self._classifier = Classifier(pretrained, names, device, rows, **loading)
         self.tokenizer = self._classifier.tokenizer
@@ -167,5 +174,5 @@ class ReplayModel(DocumentModel):
         return [self._outputs[request.task_name][request.doc["id"]] for request in requests]
 
     def scores(self, plan: Plan, requests: Sequence[Instance]) -> list[dict[str, float]]:
-        read = TopicReader(plan.task.words) if plan.spec.family.benchmark == "masakhanews" else read_intent
+        read = label_reader(plan)
         return [{read(output): 0.0} for output in self.generate_until(list(requests))]

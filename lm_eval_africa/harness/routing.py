@@ -9,30 +9,33 @@ from lm_eval.api.instance import Instance
 
 from lm_eval_africa.errors import UserError
 from lm_eval_africa.harness.backend import Backend, Engine
-from lm_eval_africa.harness.chat_server import ChatServer
 from lm_eval_africa.harness.patching import patched
+from lm_eval_africa.harness.questions import Keep
+from lm_eval_africa.harness.server import ChatServer, Server
 from lm_eval_africa.harness.task import AfricaTask
 from lm_eval_africa.harness.view import is_instance
 from lm_eval_africa.prompting.caps import CAP_NAMES
 from lm_eval_africa.prompting.settings import ModelView
 
 
-def backend_for(lm: Any, model: ModelView, tasks: Mapping[str, AfricaTask]) -> Backend:
+def backend_for(lm: Any, model: ModelView, tasks: Mapping[str, AfricaTask], keep: Keep, attempts: int) -> Backend:
     """The model's back end, checked to serve these tasks."""
-    backend = Backend(lm, model)
+    backend = Backend(lm, model, keep)
     # The multimodal subclasses prepare their inputs in their own way.
     text_only = not getattr(lm, "MULTIMODAL", False)
     if text_only and is_instance(lm, "huggingface", "HFLM"):
         from lm_eval_africa.harness.hf import Transformers
 
-        backend = Transformers(lm, model)
+        backend = Transformers(lm, model, keep)
     elif text_only and is_instance(lm, "vllm_causallms", "VLLM"):
         from lm_eval_africa.harness.vllm import Vllm
 
-        backend = Vllm(lm, model)
+        backend = Vllm(lm, model, keep)
     elif is_instance(lm, "openai_completions", "LocalChatCompletion"):
         capped = [name for name, task in tasks.items() if set(task.config.generation_kwargs or ()) & set(CAP_NAMES)]
-        backend = ChatServer(lm, model, capped)
+        backend = ChatServer(lm, model, keep, attempts, capped)
+    elif is_instance(lm, "api_models", "TemplateAPI") or is_instance(lm, "gguf", "GGUFLM"):
+        backend = Server(lm, model, keep, attempts)
     for task in tasks.values():
         _check(backend, task)
     return backend
@@ -62,12 +65,16 @@ def cannot_rank(task: AfricaTask) -> str:
 
 
 @contextmanager
-def routed(backend: Backend, tasks: Mapping[str, AfricaTask]) -> Iterator[None]:
-    def route(own: Callable[..., list[Any]], ours: Callable[[list[Instance], bool], list[Any]]) -> Any:
+def routed(
+    lm: Any, tasks: Mapping[str, AfricaTask], ours: Callable[[list[Instance], bool], list[Any]]
+) -> Iterator[None]:
+    """`lm` is what lm-eval calls. Under --use_cache that is its own cache, which so never sees our requests."""
+    fast = {name: task.plan.options.fast for name, task in tasks.items()}
+
+    def route(own: Callable[..., list[Any]]) -> Any:
         def answer(requests: list[Instance]) -> list[Any]:
             # By `fast`; None for the tasks of others.
             lanes = defaultdict(list)
-            fast = {name: task.plan.options.fast for name, task in tasks.items()}
             for request in requests:
                 lanes[fast.get(request.task_name)].append(request)
             answers = {lane: iter(own(share) if lane is None else ours(share, lane)) for lane, share in lanes.items()}
@@ -75,17 +82,5 @@ def routed(backend: Backend, tasks: Mapping[str, AfricaTask]) -> Iterator[None]:
 
         return answer
 
-    def rank(requests: list[Instance], fast: bool) -> list[Any]:
-        try:
-            return backend.rank(requests, fast)
-        except NotImplementedError:
-            if isinstance(backend, Engine):
-                raise
-            raise UserError(cannot_rank(tasks[requests[0].task_name])) from None
-
-    with patched(
-        backend.lm,
-        loglikelihood=route(backend.own_loglikelihood, rank),
-        generate_until=route(backend.own_generate_until, backend.generate),
-    ):
+    with patched(lm, loglikelihood=route(lm.loglikelihood), generate_until=route(lm.generate_until)):
         yield

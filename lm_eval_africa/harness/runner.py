@@ -1,18 +1,20 @@
 """Running lm-eval from our own commands: one configuration, one loaded model, any number of runs."""
 
 import dataclasses
-import json
 import sys
 from collections.abc import Mapping
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
-from lm_eval_africa import secrets
 from lm_eval_africa.errors import UserError, unknown
 from lm_eval_africa.files.writing import staging
+from lm_eval_africa.harness import hiding
 from lm_eval_africa.harness.hook import install, require_on
 from lm_eval_africa.harness.patching import patched
+from lm_eval_africa.harness.saving import Saving
+from lm_eval_africa.harness.session import Session
+from lm_eval_africa.identity.fingerprints import identify
 
 # Keys of lm-eval's --config file that ask for something that our commands do not do.
 _UNSUPPORTED = (
@@ -65,23 +67,31 @@ class Runner:
             raise UserError(unknown("model", self.config.model, model_registry.keys()))
 
     @cached_property
+    def session(self) -> Session:
+        """Knows the system without loading it."""
+        config = self.config
+        with hiding.from_logs_and_errors(config.model_args):
+            identified = identify(config.model, config.model_args, must_exist=True)
+        return Session(config.model, dict(config.model_args), identified, use_cache=config.use_cache)
+
+    @cached_property
     def lm(self) -> Any:
         from lm_eval.api.registry import get_model
 
         config = self.config
         placement = {name: getattr(config, name) for name in ("batch_size", "max_batch_size", "device")}
         placement = {name: value for name, value in placement.items() if name not in config.model_args}
-        try:
-            return self._lm or get_model(config.model).create_from_arg_obj(dict(config.model_args), placement)
-        except (OSError, TypeError, ValueError, ImportError) as error:
-            raise UserError(secrets.scrub(f"Cannot load the model: {error}", config.model_args)) from None
+        with hiding.from_logs_and_errors(config.model_args):
+            try:
+                return self._lm or get_model(config.model).create_from_arg_obj(dict(config.model_args), placement)
+            except (OSError, TypeError, ValueError, ImportError) as error:
+                raise UserError(f"Cannot load the model: {error}") from None
 
     def evaluate(
         self,
         options: Mapping[str, Any],
         num_fewshot: int = 0,
         seed: int | None = None,
-        use_cache: str | None = None,
     ) -> "Run | None":
         """None on every process but the first."""
         from lm_eval import evaluator
@@ -96,7 +106,7 @@ class Runner:
             )
         )
         tracker = EvaluationTracker()
-        with patched(evaluator, add_env_info=lambda results: results.update(_environment())):
+        with self.session.entered(), patched(evaluator, add_env_info=lambda results: results.update(_environment())):
             results = evaluator.simple_evaluate(
                 model=self.lm,
                 model_args=dict(config.model_args),
@@ -105,7 +115,6 @@ class Runner:
                 metadata={"africa": dict(options)},
                 fewshot_random_seed=seed,
                 gen_kwargs=config.gen_kwargs or None,
-                use_cache=use_cache,
                 evaluation_tracker=tracker,
                 **seeds,
                 **{name: getattr(config, name) for name in (*_PASSED_ON, *_PROMPTING)},
@@ -145,21 +154,8 @@ class Run:
             self.tracker.save_results_aggregated(self.results, samples)
             for name in self.results["configs"]:
                 self.tracker.save_results_samples(name, samples[name])
-            if failure := self._unsaved(stage, sum(map(len, samples.values()))):
-                raise OSError(failure)
+            if failure := Saving.of(self.tracker).failure:
+                raise OSError(f"{failure} were not written whole")
             for path in sorted(stage.glob("*/*"), key=lambda path: path.suffix == ".json"):
                 (folder / path.parent.name).mkdir(exist_ok=True)
                 path.replace(folder / path.relative_to(stage))
-
-    @staticmethod
-    def _unsaved(stage: Path, rows: int) -> str:
-        """lm-eval swallows errors in writing."""
-        written = 0
-        for path in stage.glob("*/*.jsonl"):
-            with path.open("rb") as lines:
-                written += sum(line.endswith(b"\n") for line in lines)
-        try:
-            json.loads(next(stage.glob("*/*.json")).read_bytes())
-        except (StopIteration, ValueError):
-            return "the results were not written whole"
-        return "" if written == rows else "the samples were not written whole"

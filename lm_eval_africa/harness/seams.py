@@ -48,6 +48,13 @@ def index_tasks(module: ModuleType) -> None:
     module.TaskIndex.build = staticmethod(build_with_ours)
 
 
+def wrap_factory(module: ModuleType) -> None:
+    verify(module)
+    _wrap(module.TaskFactory, "_load_full_config", "factory.load_config")
+    _wrap(module.TaskFactory, "_build_group", "factory.build_group")
+    _wrap(module.TaskFactory, "_build_task", "factory.build_task")
+
+
 def register_models(module: ModuleType) -> None:
     from lm_eval.api.registry import model_registry
 

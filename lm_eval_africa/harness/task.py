@@ -1,8 +1,10 @@
 """The lm-eval task behind every family."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
+from copy import deepcopy
+from dataclasses import asdict
 from functools import partial
 from typing import Any
 
@@ -14,19 +16,21 @@ from lm_eval_africa.documents import Document
 from lm_eval_africa.errors import UserError
 from lm_eval_africa.harness.filters import filter_arguments
 from lm_eval_africa.harness.patching import patched
+from lm_eval_africa.identity.system import System
 from lm_eval_africa.masakhanews.answers import INVALID
 from lm_eval_africa.metrics import examples
 from lm_eval_africa.prompting import catalog
 from lm_eval_africa.prompting.building import Builder, Prompt
 from lm_eval_africa.prompting.caps import CAP_NAMES
+from lm_eval_africa.prompting.options import merged_metadata
 from lm_eval_africa.prompting.plan import Plan
-from lm_eval_africa.prompting.settings import DEFAULT_SEED, ModelView, RunSettings
+from lm_eval_africa.prompting.settings import DEFAULT_SEED, ModelView, RunSettings, shot_count
 from lm_eval_africa.prompting.signature import RESULTS_FORMAT, protocol, signature
 
 # What a user's group file may set for our tasks. Any other key would be ignored, and the run mislabelled.
 _OVERRIDABLE = {"task", "class", "task_alias", "metadata", "num_fewshot", "generation_kwargs"}
-# lm-eval hands an inline group's own keys down to its tasks.
-_GROUP_KEYS = {"group_alias", "aggregate_metric_list"}
+# These say where a task stands. lm-eval hands an inline group's own keys down to its tasks.
+_STRUCTURE_KEYS = {"tag", "group", "group_alias", "aggregate_metric_list"}
 
 
 class _Split(list[Document]):
@@ -39,31 +43,62 @@ class _Split(list[Document]):
 
 class AfricaTask(ConfigurableTask):
     def __init__(self, config: dict[str, Any]) -> None:
-        spec = catalog.tasks()[config["task"]]
-        for key in config.keys() - _OVERRIDABLE - _GROUP_KEYS:
-            if config[key] != spec.family.config.get(key, spec.language if key == "dataset_name" else None):
+        self._spec = spec = catalog.tasks()[config["task"]]
+        usual: dict[str, Any] = spec.family.config | {"task": spec.name, "dataset_name": spec.language}
+        for key in config.keys() - _OVERRIDABLE - _STRUCTURE_KEYS:
+            if config[key] != usual.get(key):
                 raise UserError(f"{spec.name} does not take the key {key}. Use an option under metadata.africa.")
-        self.given = config["metadata"].get("africa")
-        self.plan = plan = Plan(spec, self.given)
+        self._own_metadata = self.metadata = merged_metadata(config.get("metadata"))
         self.seed = DEFAULT_SEED
+        settings = deepcopy(usual) | {key: config[key] for key in ("task_alias", "num_fewshot") if key in config}
+        if not spec.family.ranks:
+            # As with --gen_kwargs, what is not named keeps its value.
+            settings["generation_kwargs"] |= config.get("generation_kwargs") or {}
+        self._set_up(settings)
+
+    @property
+    def given(self) -> dict[str, Any]:
+        """The options as the user gave them."""
+        return self.metadata.get("africa") or {}
+
+    def take_metadata(self, of_the_run: Mapping[str, Any]) -> None:
+        """A run's options win over those that the task was built with, and last for that run alone."""
+        before = self.given
+        self.metadata = merged_metadata(self._own_metadata, of_the_run)
+        if self.given != before:
+            # lm-eval's set_config may have changed these since.
+            kept = {key: getattr(self.config, key) for key in ("task_alias", "num_fewshot", "generation_kwargs")}
+            self._set_up(self._settings | kept)
+
+    def _set_up(self, settings: dict[str, Any]) -> None:
+        self._settings = settings
+        self.plan = plan = Plan(self._spec, self.given)
         self.predict_only = False
         self._builder: Builder | None = None
         self._prompts: dict[str, Prompt] = {}
+        # By id, why a server gave no answer.
+        self.refusals: dict[str, str] = {}
         # Set on the first rank: each metric's per-example values by id.
         self.values: dict[str, dict[str, Any]] = {}
-        steps = config["filter_list"][0]["filter"]
-        steps = [step | filter_arguments(step["function"], plan.task) for step in steps]
+        [filters] = settings["filter_list"]
+        steps = [step | filter_arguments(step["function"], plan.task) for step in filters["filter"]]
         super().__init__(
-            config={name: value for name, value in config.items() if name not in ("class", *_GROUP_KEYS)}
+            config=settings
             | {
                 "test_split": plan.options.split,
-                "filter_list": [config["filter_list"][0] | {"filter": steps}],
+                "filter_list": [filters | {"filter": steps}],
                 # Any value keeps lm-eval from looking our metrics up on the Hub.
                 "process_results": "process_results",
-                # Not the rest: lm-eval merges model_args, API keys included, into the metadata.
-                "metadata": {"version": spec.family.config["metadata"]["version"]},
+                # Not the user's: lm-eval merges model_args, API keys included, into the metadata.
+                "metadata": {"version": settings["metadata"]["version"]},
             }
         )
+
+    def check_shots(self, num_fewshot: int | None, seed: int | None) -> None:
+        """Choose them now, as lm-eval will set them later: a 0 in a group's file wins over the command line."""
+        own = self.config.num_fewshot
+        self.set_fewshot_seed(seed)
+        self.plan.shots(shot_count(own if own == 0 or num_fewshot is None else num_fewshot), self.seed)
 
     def download(self, *_: Any, **__: Any) -> None:
         self.dataset = {self.plan.options.split: _Split(self.plan.documents)}
@@ -89,17 +124,22 @@ class AfricaTask(ConfigurableTask):
         return [word + self.plan.task.end_mark for word in self.plan.task.words.values()]
 
     def bind(
-        self, model: ModelView, scored: Sequence[Document], system_instruction: str | None, multiturn: bool
+        self,
+        system: System,
+        model: ModelView,
+        scored: Sequence[Document],
+        system_instruction: str | None,
+        multiturn: bool,
     ) -> None:
         """Meet the model. `scored` are the documents of all ranks."""
         generation = dict(self.config.generation_kwargs or {})
         usual_stops = self.plan.spec.family.config.get("generation_kwargs", {}).get("until")
         if (model.chat or model.reasoning) and generation and generation["until"] == usual_stops:
             generation["until"] = []
-        run = RunSettings(self.config.num_fewshot or 0, self.seed, system_instruction, multiturn, generation)
+        run = RunSettings(shot_count(self.config.num_fewshot), self.seed, system_instruction, multiturn, generation)
         self._builder = Builder(self.plan, run, model)
-        self._scored = scored
-        self._protocol = protocol(self._builder, scored)
+        self._scored, self.system = scored, system.called(self.plan.options.name)
+        self.protocol = protocol(self._builder, scored)
 
     @property
     def builder(self) -> Builder:
@@ -185,7 +225,7 @@ class AfricaTask(ConfigurableTask):
         return {metric: values[metric] for metric in self._aggregation_list if metric in values}
 
     def _reached_cap(self, document: Document, answer: str) -> bool:
-        if isinstance(answer, Answer):
+        if isinstance(answer, Answer) and answer.cut_off is not None:
             return answer.cut_off
         # Other engines do not say why they stopped, so count the answer's tokens.
         encoder, cap = self.builder.model.encoder, self._prompts[document["id"]].cap or 0
@@ -208,9 +248,13 @@ class AfricaTask(ConfigurableTask):
             return config
         config["metadata"]["africa"] = {
             "format": RESULTS_FORMAT,
-            "signature": signature(self._protocol),
-            "settings": self._protocol,
+            "system": asdict(self.system),
+            "prompted": self.plan.is_prompted,
+            "signature": signature(self.protocol),
+            "settings": self.protocol,
             "benchmark_data": self.plan.is_benchmark,
         }
-        config |= {"num_fewshot": self._protocol["shots"], "doc_to_text": self.plan.template.source}
-        return config | ({"generation_kwargs": self._protocol["generation"]} if "generation" in self._protocol else {})
+        config |= {"num_fewshot": self.protocol["shots"], "doc_to_text": self.plan.template.source}
+        return config | (
+            {"generation_kwargs": dict(self.builder.run.generation)} if "generation_kwargs" in config else {}
+        )

@@ -1,31 +1,26 @@
 """lm-eval's VLLM class on the fast path."""
 
-import sys
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from typing import Any
 
-from lm_eval.api.instance import Instance
 from lm_eval.models import vllm_causallms
+from lm_eval.models.utils import postprocess_generated_text
 from vllm.sampling_params import StructuredOutputsParams
 
+from lm_eval_africa.answers import Answer
 from lm_eval_africa.engines import vllm
-from lm_eval_africa.engines.tree import Job, Score
-from lm_eval_africa.harness.backend import Engine
+from lm_eval_africa.engines.tree import Score
+from lm_eval_africa.harness import vllm_outputs
+from lm_eval_africa.harness.backend import AUTO_BATCH, Engine, batches, requests_of, twins
 from lm_eval_africa.harness.contract import verify
 from lm_eval_africa.harness.patching import patched
+from lm_eval_africa.harness.questions import Question, unanswered
 
-# Documents in one call. Each call ends with the engine running dry, so calls are large,
-# but with --use_cache a killed run loses the call that it was in.
-DOCUMENTS_PER_CALL, WITH_CACHE = 8192, 512
+VLLM = vllm_causallms.VLLM
 
 
 class Vllm(Engine):
-    @property
-    def _documents_per_call(self) -> int:
-        if self.lm.data_parallel_size > 1:
-            return sys.maxsize
-        return DOCUMENTS_PER_CALL if self.lm.cache_hook.dbdict is None else WITH_CACHE
-
     def obstacle(self) -> str | None:
         lm = self.lm
         try:
@@ -36,18 +31,69 @@ class Vllm(Engine):
             caching = lm.model_args.get("enable_prefix_caching") is not False
         else:
             caching = lm.model.llm_engine.vllm_config.cache_config.enable_prefix_caching
-        return self.overridden(vllm_causallms.VLLM, "_loglikelihood_tokens") or vllm.obstacle(lm.model_args, caching)
+        return self.overridden(VLLM, "_loglikelihood_tokens") or vllm.obstacle(lm.model_args, caching)
 
-    def score(self, jobs: Sequence[Job]) -> Iterator[list[Score]]:
-        def generate(prompts: list[list[int]], parameters: list[Any]) -> list[Any]:
+    def rank(self, questions: list[Question], fast: bool) -> None:
+        if fast and self.can_be_fast():
+            self._rank_by_tree(unanswered(questions))
+        elif self.overridden(VLLM, "loglikelihood", "_loglikelihood_tokens"):
+            super().rank(questions, fast)
+        else:
+            self._rank_label_by_label(unanswered(questions))
+
+    def _rank_by_tree(self, questions: list[Question]) -> None:
+        same = sorted(twins(questions), key=lambda group: group[0].context)
+
+        def generate(prompts: list[list[int]], parameters: list[Any], receive: vllm.Receive) -> None:
             # "auto" also shows vLLM's own progress bar.
             with patched(self.lm, batch_size="auto"):
-                return self.lm._model_generate(requests=prompts, generate=True, sampling_params=parameters)
+                self._watched(self.lm._model_generate, prompts, True, parameters, receive)
 
-        return vllm.score(generate, jobs, max(1, self.lm.data_parallel_size), self._documents_per_call)
+        def report(finished: list[tuple[int, list[Score]]]) -> None:
+            self.keep([(question, scores) for job, scores in finished for question in same[job]])
 
-    def generate(self, requests: list[Instance], fast: bool) -> list[str]:
-        own, own_settings = self.lm._model_generate, self.lm.modify_gen_kwargs
+        vllm.score(generate, [self.job(group[0]) for group in same], max(1, self.lm.data_parallel_size), report)
+
+    def _rank_label_by_label(self, questions: list[Question]) -> None:
+        """lm-eval's own path. It would report its scores only when the engine has done them all."""
+        own = self.lm._model_generate
+        # By the hash of a prompt's tokens and a label's: the request, and where the label starts.
+        known = {}
+        for question in questions if self.is_stored else []:
+            context = self.encoder.context(question.context).ids()
+            for label, ids in zip(question.labels, self.encoder.labels(question.context, question.labels), strict=True):
+                known[hash((*context, *ids))] = (question.context, label), len(context)
+
+        def generate(requests: list[list[int]], generate: bool) -> list[Any]:
+            def receive(outputs: list[tuple[int, Any]]) -> None:
+                for place, output in outputs:
+                    if found := known.get(hash(tuple(requests[place]))):
+                        score = self.lm._parse_logprobs(tokens=requests[place], outputs=output, ctxlen=found[1])
+                        self.lm.cache_hook.add_partial("loglikelihood", found[0], score)
+
+            return self._watched(own, requests, generate, None, receive)
+
+        with patched(self.lm, _model_generate=generate):
+            self.ask(self.own_loglikelihood, questions)
+
+    def generate(self, questions: list[Question], fast: bool) -> None:
+        left = unanswered(questions)
+        # A subclass's answers are known only when its call is over.
+        size = AUTO_BATCH if self.is_stored and self._has_own_answers else vllm.DOCUMENTS_PER_CALL
+        for batch in batches(left, len(left) if self.lm.data_parallel_size > 1 else size):
+            self._write(batch, fast)
+
+    @property
+    def _has_own_answers(self) -> bool:
+        return bool(self.overridden(VLLM, "generate_until"))
+
+    def _write(self, questions: Sequence[Question], fast: bool) -> None:
+        lm = self.lm
+        own, own_settings = lm._model_generate, lm.modify_gen_kwargs
+        by_prompt = defaultdict(list)
+        for question in questions:
+            by_prompt[hash(tuple(self._known_tokens([question.context])[0]))].append(question)
+        cut_off = set()
 
         def settings(*args: Any, **kwargs: Any) -> tuple[Any, ...]:
             sampling, *rest = own_settings(*args, **kwargs)
@@ -56,19 +102,40 @@ class Vllm(Engine):
             return sampling, *rest
 
         def generate(requests: list[list[int]], generate: bool, sampling_params: list[Any]) -> list[Any]:
-            outputs = own(requests=requests, generate=generate, sampling_params=sampling_params)
-            for prompt, output in zip(requests, outputs, strict=True):
-                if output.outputs[0].finish_reason == "length":
-                    self.note_cut_off(prompt)
-            return outputs
+            def receive(outputs: list[tuple[int, Any]]) -> None:
+                replies = []
+                for place, output in outputs:
+                    written, asking = output.outputs[0], by_prompt[hash(tuple(requests[place]))]
+                    if written.finish_reason == "length":
+                        cut_off.update(asking)
+                    # Rows with one prompt get their answers at the end, where lm-eval tells them apart.
+                    if len(asking) == 1 and not self._has_own_answers:
+                        _, until, _ = own_settings(asking[0].settings)
+                        stops = [*until, *sampling_params[place].stop]
+                        text = postprocess_generated_text(written.text, stops, lm.think_end_token)
+                        replies.append((asking[0], Answer.of(text, asking[0] in cut_off)))
+                self.keep(replies)
 
-        def known_tokens(texts: Sequence[str]) -> list[list[int]]:
-            return [tokens.ids() for tokens in self.encoder.encode(texts)]
+            return self._watched(own, requests, generate, sampling_params, receive)
 
-        changes = {"batch_size": "auto", "tok_encode": known_tokens} if fast else {}
-        size = self._documents_per_call
-        answers = []
-        with patched(self.lm, _model_generate=generate, modify_gen_kwargs=settings, **changes):
-            for start in range(0, len(requests), size):
-                answers += self.own_answers(requests[start : start + size])
-        return answers
+        changes = {"batch_size": "auto", "tok_encode": self._known_tokens} if fast else {}
+        with patched(lm, _model_generate=generate, modify_gen_kwargs=settings, **changes):
+            texts = self.own_generate_until(requests_of(questions))
+        pairs = zip(questions, texts, strict=True)
+        self.keep([(question, Answer.of(text, question in cut_off)) for question, text in pairs])
+
+    def _known_tokens(self, texts: Sequence[str]) -> list[list[int]]:
+        return [tokens.ids() for tokens in self.encoder.encode(texts)]
+
+    def _watched(
+        self,
+        model_generate: Callable[..., list[Any]],
+        prompts: list[list[int]],
+        generate: bool,
+        parameters: list[Any] | None,
+        receive: vllm.Receive,
+    ) -> list[Any]:
+        def call() -> list[Any]:
+            return model_generate(requests=prompts, generate=generate, sampling_params=parameters)
+
+        return vllm_outputs.generate(self.lm, call, prompts, parameters or [None] * len(prompts), receive)

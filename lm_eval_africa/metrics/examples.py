@@ -19,7 +19,7 @@ def topic_values(article: Document, topic: str) -> dict[str, Any]:
 
 
 def intent_values(utterance: Document, intent: str) -> dict[str, Any]:
-    return {"intent_acc": float(intent == utterance["intent"])}
+    return {"intent_acc": float(intent == utterance["intent"]), "invalid": float(intent == INVALID)}
 
 
 def annotation_values(utterance: Document, annotation: Annotation) -> dict[str, Any]:

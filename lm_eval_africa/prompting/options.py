@@ -1,5 +1,6 @@
 """The options under `metadata["africa"]`: their values, and the tasks that each applies to."""
 
+import difflib
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import PurePath
 from typing import Annotated, Any, Literal, get_args, get_origin
@@ -28,9 +29,12 @@ class Options(msgspec.Struct, frozen=True):
     gold: Literal["annotated", "official"] = "annotated"
     constrain: bool = False
     fast: bool = True
+    name: str | None = None
 
 
 OPTION_TYPES = {field.name: field.type for field in msgspec.structs.fields(Options)}
+
+_EXAMPLE = """--metadata '{"africa": {"split": "validation"}}'"""
 
 _Scope = tuple[str, Callable[[Family], bool]]
 _NEWS: _Scope = "MasakhaNEWS tasks", lambda family: family.benchmark == "masakhanews"
@@ -45,6 +49,35 @@ _SCOPES: dict[str, _Scope] = {
 
 def applies(name: str, family: Family) -> bool:
     return name not in _SCOPES or _SCOPES[name][1](family)
+
+
+def merged_metadata(*layers: object) -> dict[str, Any]:
+    """lm-eval's metadata, in which a later layer wins option by option."""
+    merged: dict[str, Any] = {}
+    for layer in layers:
+        if not isinstance(layer, Mapping):
+            continue
+        earlier, later = merged.get("africa"), layer.get("africa")
+        merged |= layer
+        if isinstance(earlier, Mapping) and isinstance(later, Mapping):
+            merged["africa"] = {**earlier, **later}
+    return merged
+
+
+def check_placement(metadata: Mapping[str, Any], model_args: Mapping[str, Any], beside_others: bool = False) -> None:
+    """Refuse options that stand outside `africa`, where they would be ignored.
+
+    lm-eval merges the model's arguments into the metadata. Other tasks may take metadata with an option's name.
+    """
+    for key, value in metadata.items():
+        word = str(key).strip().lower()
+        if key == "africa" or (key in model_args and model_args[key] == value):
+            continue
+        if difflib.get_close_matches(word.partition(".")[0], ["africa", "lm_eval_africa"], cutoff=0.8):
+            raise UserError(f'The metadata has the key {key!r}. Options go under "africa", as in {_EXAMPLE}.')
+        if word in OPTION_TYPES and not (beside_others and "africa" in metadata):
+            otherwise = ' If it is meant for another task, add "africa": {}.' if beside_others else ""
+            raise UserError(f'The option {word} must stand under "africa", as in {_EXAMPLE}.{otherwise}')
 
 
 def check(given: object, specs: Sequence[Spec]) -> None:
@@ -72,7 +105,7 @@ def _parse(given: object) -> dict[str, Any]:
     if given is None:
         return {}
     if not isinstance(given, Mapping):
-        raise UserError('Options must be a map, as in --metadata \'{"africa": {"split": "validation"}}\'.')
+        raise UserError(f"Options must be a map, as in {_EXAMPLE}.")
     return {name: _value(name, value) for name, value in given.items()}
 
 
@@ -82,8 +115,10 @@ def _value(name: str, value: object) -> Any:
     kind = OPTION_TYPES[name]
     if get_origin(kind) is Literal and value not in get_args(kind):
         raise UserError(unknown(f"value of the option {name}:", value, get_args(kind)))
+    # A checkpoint may well be called 500.
+    is_text = isinstance(value, PurePath) or (name == "name" and type(value) in (int, float))
     try:
-        parsed = msgspec.convert(str(value) if isinstance(value, PurePath) else value, kind, strict=False)
+        parsed = msgspec.convert(str(value) if is_text else value, kind, strict=False)
     except msgspec.ValidationError as error:
         raise UserError(f"The option {name} cannot be {value!r}. {error}.") from None
     return _label_words(parsed) if name == "label_words" and parsed else parsed

@@ -29,10 +29,12 @@ class Plan:
         self.spec = spec
         self.options = options_for(spec, given)
         self._memo = {} if memo is None else memo
+        self.is_prompted = True
         self._use(templates.load(self.options.prompt, spec.family))
 
     def show_document_alone(self) -> None:
         """For a model that classifies text and reads no prompt."""
+        self.is_prompted = False
         self._use(templates.Template(_DOCUMENT_ALONE[self.spec.family.benchmark], Path("document")))
 
     def require_labels(self, remedy: str = "Use test or validation.") -> None:

@@ -3,12 +3,22 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from numbers import Real
 from typing import Any
 
+from lm_eval_africa.errors import UserError
 from lm_eval_africa.prompting.tokenizing import Encoder
 
 Messages = list[dict[str, str]]
 DEFAULT_SEED = 1234
+
+
+def shot_count(given: Any) -> int:
+    """--num_fewshot, which a YAML file or a data frame may have made 2.0."""
+    count = given or 0
+    if not (isinstance(count, Real) and float(count).is_integer()):
+        raise UserError(f"num_fewshot cannot be {given!r}. Give one whole number.")
+    return int(float(count))
 
 
 @dataclass(frozen=True)

@@ -4,17 +4,18 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
+from lm_eval_africa import secrets
 from lm_eval_africa.documents import Document, digest
 from lm_eval_africa.prompting.building import Builder
 from lm_eval_africa.prompting.options import OPTION_TYPES, applies
 from lm_eval_africa.prompting.shots import SEEDED
 
 # The version of the keys that we add to lm-eval's results and samples.
-RESULTS_FORMAT = 1
+RESULTS_FORMAT = 2
 # Settings that differ between the tasks of one run.
 PER_TASK = ("task", "data", "rows", "shots", "shot_set", "shot_length")
 _SHOT_OPTIONS = ("sampler", "shot_language", "shot_words")
-_SET_APART = ("data_dir", "fast", "split", "prompt", *_SHOT_OPTIONS)
+_SET_APART = ("data_dir", "fast", "name", "split", "prompt", *_SHOT_OPTIONS)
 
 
 def protocol(builder: Builder, scored: Sequence[Document]) -> dict[str, Any]:
@@ -42,7 +43,7 @@ def protocol(builder: Builder, scored: Sequence[Document]) -> dict[str, Any]:
     settings["system"] = digest(run.system_instruction) if run.system_instruction else None
     settings["chat"] = model.chat.digest if model.chat else None
     if not family.ranks:
-        settings["generation"] = dict(sorted(run.generation.items()))
+        settings["generation"] = secrets.public(dict(sorted(run.generation.items())))
         samples = run.generation.get("do_sample") or run.generation.get("temperature")
         settings |= {"reasoning": True} if model.reasoning else {}
         settings |= {"sampling_seed": model.sampling_seed} if samples else {}

@@ -8,6 +8,7 @@ from tabulate import tabulate
 
 from lm_eval_africa.errors import UserError, first_few, unknown
 from lm_eval_africa.metrics.resampling import Difference, Series, differences, holm, point
+from lm_eval_africa.results.merging import distinct
 from lm_eval_africa.results.runs import Result, differing, read_run
 
 Pair = tuple[Result, Result]
@@ -79,9 +80,9 @@ def as_table(comparison: dict[str, Any]) -> str:
 
 def _by_task(run: Path) -> dict[str, Result]:
     results: dict[str, Result] = {}
-    for result in read_run(run):
+    for result in distinct(read_run(run)):
         if (other := results.setdefault(result.spec.name, result)) is not result:
-            varied = first_few(differing([other, result])) or "rows"
+            varied = first_few(differing([other, result])) or "rows or scores"
             raise UserError(
                 f"{run} holds {result.spec.name} more than once, with other {varied}. "
                 f"Name the folder of one run, or one results file such as {result.path}."

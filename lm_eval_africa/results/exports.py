@@ -15,7 +15,8 @@ from lm_eval_africa.massive.submission import submission_row
 from lm_eval_africa.prompting import catalog
 from lm_eval_africa.results import hub
 from lm_eval_africa.results.fitness import missing, names, objections
-from lm_eval_africa.results.runs import Result, read_run
+from lm_eval_africa.results.merging import distinct
+from lm_eval_africa.results.runs import Result, name_of, read_run
 
 
 def export(form: str, runs: Sequence[Path], output: Path, tasks: Sequence[str] = ()) -> None:
@@ -23,7 +24,17 @@ def export(form: str, runs: Sequence[Path], output: Path, tasks: Sequence[str] =
     results = [result for run in runs for result in read_run(run) if not wanted or result.spec in wanted]
     if not results or (absent := [spec.name for spec in wanted if all(r.spec != spec for r in results)]):
         raise UserError(f"The run does not hold {absent[0] if results else wanted[0].name}. Correct --tasks.")
-    write_text(output, _FORMATS[form](results, output))
+    _FORMATS[form](_without_trials(distinct(results)), output)
+
+
+def _without_trials(results: Sequence[Result]) -> list[Result]:
+    """A run with --limit is no obstacle once the same system has run the whole task in the same way."""
+
+    def kind(result: Result) -> object:
+        return result.spec, result.identity, tuple(result.shared_settings.items())
+
+    whole = {kind(result) for result in results if not result.is_partial}
+    return [result for result in results if not (result.is_partial and kind(result) in whole)]
 
 
 def _unless(reasons: Sequence[str], results: Iterable[Result]) -> list[Result]:
@@ -40,7 +51,7 @@ def _families(results: Iterable[Result]) -> list[list[Result]]:
     return [families[name] for name in sorted(families)]
 
 
-def _evalai(results: Sequence[Result], output: Path) -> Iterable[str]:
+def _evalai(results: Sequence[Result]) -> Iterable[str]:
     results = [r for r in results if r.spec.family.benchmark == "massive" and not r.spec.family.ranks]
     reasons = objections(results, needs_scores=False)
     families = _families(results)
@@ -57,7 +68,7 @@ def _evalai(results: Sequence[Result], output: Path) -> Iterable[str]:
     )
 
 
-def _afrobench(results: Sequence[Result], output: Path) -> str:
+def _afrobench(results: Sequence[Result]) -> str:
     results = [result for result in results if result.spec.family.benchmark == "masakhanews"]
     reasons = objections(results) if results else ["it holds no MasakhaNEWS task"]
     reasons += [reason for family in _families(results) for reason in missing(family, languages.LANGUAGES)]
@@ -72,13 +83,13 @@ def _afrobench(results: Sequence[Result], output: Path) -> str:
         shots = f"/{first.settings['num_fewshot']}-shot" if first.settings["num_fewshot"] else ""
         prompt = f"lm-eval-africa/{first.spec.family.name}/{first.settings['prompt']}{shots}"
         average = fmean(accuracy[code] for code in african)
-        rows.append([first.model, prompt, *(round(accuracy[code], 2) for code in columns), round(average, 1)])
+        rows.append([name_of(family), prompt, *(round(accuracy[code], 2) for code in columns), round(average, 1)])
     return csv_text(rows)
 
 
-_FORMATS: dict[str, Callable[[Sequence[Result], Path], str | Iterable[str]]] = {
-    "evalai": _evalai,
-    "afrobench": _afrobench,
+_FORMATS: dict[str, Callable[[Sequence[Result], Path], None]] = {
+    "evalai": lambda results, output: write_text(output, _evalai(results)),
+    "afrobench": lambda results, output: write_text(output, _afrobench(results)),
     "model-card": lambda results, output: hub.model_card(_unless(objections(results), results), output),
     "eval-results": lambda results, output: hub.eval_results(_unless(objections(results), results), output),
 }

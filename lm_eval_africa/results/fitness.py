@@ -19,21 +19,35 @@ def objections(results: Sequence[Result], needs_scores: bool = True) -> list[str
         "there are no scores (--predict_only)": [r for r in results if needs_scores and not r.scores],
     }
     reasons = [f"{fault}: {names(found)}" for fault, found in faults.items() if found]
-    mixed = {name: values for name, values in differing(results).items() if name.startswith("model")}
     by_family, by_task = defaultdict(list), defaultdict(list)
     for result in results:
         by_family[result.spec.family].append(result)
         by_task[result.spec].append(result)
+    mixed = {name: values for name, values in differing(results).items() if name.startswith(("model", "fingerprint"))}
     for family in by_family.values():
         mixed |= differing(family)
-    commits = {result.file.get("config", {}).get("model_sha") for result in results} - {"", None}
-    if len(commits) > 1:
+    if len(commits := {result.commit for result in results if result.commit and not result.system}) > 1:
         mixed["the model's commit"] = sorted(commits)
     reasons += [f"mixed settings: {name} is {' and '.join(values)}" for name, values in mixed.items()]
-    repeated = [same[0] for same in by_task.values() if any(other.scores != same[0].scores for other in same)]
+    if len({result.identity for result in results}) > 1:
+        reasons.append(_why_not_one_system(results))
+    repeated = [same for same in by_task.values() if len(same) > 1]
     if repeated and not reasons:
-        reasons.append(f"two runs give different scores: {names(repeated)}")
+        files = first_few(dict.fromkeys(result.path for same in repeated for result in same))
+        reasons.append(
+            f"two runs give different scores, or were trained on different rows: {names(same[0] for same in repeated)}."
+            f" Remove the results file that you do not want, of {files}"
+        )
     return reasons
+
+
+def _why_not_one_system(results: Sequence[Result]) -> str:
+    systems = [result.system for result in results]
+    if any(systems) and not all(systems):
+        return "some results are in format 1, which does not record the system. Run their tasks again"
+    if all(system and not system.is_pinned for system in systems):
+        return "the results are of several systems. If they are one, give each run the same `name` (score: --name)"
+    return "the results are of several systems. Name the folders or results files of one"
 
 
 def missing(results: Sequence[Result], needed: Iterable[str]) -> list[str]:

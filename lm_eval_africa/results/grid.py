@@ -3,7 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from statistics import fmean
 from typing import Any, Self
@@ -14,8 +14,14 @@ from lm_eval_africa.files.writing import csv_text, write_text
 from lm_eval_africa.prompting.signature import spelled
 from lm_eval_africa.results.runs import Result, read_run, results_files
 
-GRID_FORMAT = 1
-MANIFEST, SKIPPED = "grid.json", "skipped.txt"
+GRID_FORMAT = 2
+MANIFEST, SKIPPED, TABLE = "grid.json", "skipped.txt", "cells.csv"
+# Where the list and the table of a format-1 grid go when the folder is used again. Its runs stay where they are.
+EARLIER = "format-1"
+
+
+class DamagedGridError(UserError):
+    """The list of cells cannot be read."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +42,7 @@ class Grid:
     cells: list[Cell]
     # With select_on: the same cells on test, of which only the selected ones run.
     finals: list[Cell]
+    format: int = GRID_FORMAT
     _finished: dict[str, list[Result]] = field(default_factory=dict)
 
     @classmethod
@@ -46,17 +53,33 @@ class Grid:
             if stored["format"] > GRID_FORMAT:
                 raise UserError(f"{path} was written by a later lm-eval-africa. Upgrade to read it.")
             cells, finals = ([Cell(**cell) for cell in stored[key]] for key in ("cells", "finals"))
-            return cls(folder, stored["tasks"], cells, finals)
+            return cls(folder, stored["tasks"], cells, finals, stored["format"])
         except (json.JSONDecodeError, KeyError, TypeError):
-            raise UserError(
+            raise DamagedGridError(
                 f"{path} is damaged. Run `ablate` again: it rewrites it and keeps finished cells."
             ) from None
+
+    @classmethod
+    def read_all(cls, folder: Path) -> list[Self]:
+        """The folder's grid, and the one that it has set aside."""
+        return [cls.read(place) for place in (folder, folder / EARLIER) if (place / MANIFEST).is_file()]
+
+    def set_aside(self) -> None:
+        """Keep this grid readable, in a folder of its own, before another takes its list and its table."""
+
+        def from_there(cells: list[Cell]) -> list[Cell]:
+            return [replace(cell, run=f"../{cell.run}") for cell in cells]
+
+        folder = self.folder / EARLIER
+        if (self.folder / TABLE).is_file():
+            write_text(folder / TABLE, read_text(self.folder / TABLE))
+        Grid(folder, self.tasks, from_there(self.cells), from_there(self.finals), self.format).write_manifest()
 
     def write_manifest(self) -> None:
         cells = {"cells": list(map(asdict, self.cells)), "finals": list(map(asdict, self.finals))}
         write_text(
             self.folder / MANIFEST,
-            json.dumps({"format": GRID_FORMAT, "tasks": self.tasks, **cells}, indent=1),
+            json.dumps({"format": self.format, "tasks": self.tasks, **cells}, indent=1),
         )
 
     @property
@@ -116,7 +139,7 @@ class Grid:
             for cell in self.cells + self.selected()
             for task, *rest in self._rows(cell)
         ]
-        write_text(self.folder / "cells.csv", csv_text([[*header, "status", "reason", "run"], *rows]))
+        write_text(self.folder / TABLE, csv_text([[*header, "status", "reason", "run"], *rows]))
 
     def _rows(self, cell: Cell) -> Iterator[list[Any]]:
         for result in self.results(cell):

@@ -1,21 +1,26 @@
 """Scores in the Hugging Face Hub's two formats, merged into what a file already holds."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import yaml
 
 from lm_eval_africa.errors import UserError
-from lm_eval_africa.files.reading import read_text
+from lm_eval_africa.files.writing import update_text
 from lm_eval_africa.masakhanews.download import REPOSITORY, REVISION
 from lm_eval_africa.prompting.catalog import DIAGNOSTICS, TITLES
-from lm_eval_africa.results.runs import Result
+from lm_eval_africa.results.runs import Result, name_of
+from lm_eval_africa.results.yaml_lists import with_items
 
 _DATASETS = {"masakhanews": (REPOSITORY, REVISION), "massive": ("AmazonScience/massive", None)}
+_METADATA = re.compile(r"\ufeff?\s*---[ \t]*\r?\n(?P<yaml>.*?)^---[ \t]*\r?$", re.DOTALL | re.MULTILINE)
+_MALFORMED = (yaml.YAMLError, KeyError, TypeError, AttributeError, ValueError)
 
 
-def model_card(results: Sequence[Result], path: Path) -> str:
-    from huggingface_hub import EvalResult, ModelCard
+def model_card(results: Sequence[Result], path: Path) -> None:
+    from huggingface_hub import EvalResult
     from huggingface_hub.repocard_data import eval_results_to_model_index
 
     entries = [
@@ -36,24 +41,34 @@ def model_card(results: Sequence[Result], path: Path) -> str:
         for metric, score in result.scores.items()
         if metric not in DIAGNOSTICS
     ]
-    text = read_text(path) if path.exists() else "---\n{}\n---\n"
-    try:
-        card = ModelCard(text)
-    except (ValueError, yaml.YAMLError) as error:
-        raise UserError(f"{path}: the card's metadata cannot be read ({error}). Mend it first.") from None
-    # The classes would drop fields that they do not know, so the entries that are there stay as written.
-    written = yaml.safe_load(text.removesuffix(card.text).strip().strip("-")) or {}
-    index = written.get("model-index") or [{"name": results[0].model, "results": []}]
-    ours = {result.spec.name for result in results}
-    index[0]["results"] = [entry for entry in index[0]["results"] if entry["task"].get("name") not in ours]
-    for name in sorted(ours):
-        task = [entry for entry in entries if entry.task_name == name]
-        index[0]["results"] += eval_results_to_model_index(index[0]["name"], task)[0]["results"]
-    header = yaml.safe_dump(written | {"model-index": index}, sort_keys=False, allow_unicode=True)
-    return f"---\n{header}---\n{card.text}"
+    ours = sorted({result.spec.name for result in results})
+    name = name_of(results)
+    new = [
+        item
+        for task in ours
+        for item in eval_results_to_model_index(name, [one for one in entries if one.task_name == task])[0]["results"]
+    ]
+    whole = {"model-index": [{"name": name, "results": new}]}
+
+    def is_ours(item: Any) -> bool:
+        return item["task"].get("name") in ours
+
+    def change(text: str) -> str:
+        if not _METADATA.match(text):
+            mark = "\ufeff" if text.startswith("\ufeff") else ""
+            text = f"{mark}---\n---\n{text.removeprefix(mark)}"
+        found = _METADATA.match(text)
+        assert found is not None
+        try:
+            metadata = with_items(found["yaml"], ["model-index", 0, "results"], is_ours, whole)
+        except _MALFORMED as error:
+            raise UserError(f"{path}: the card's metadata cannot be read ({error}). Mend it first.") from None
+        return text[: found.start("yaml")] + metadata + text[found.end("yaml") :]
+
+    update_text(path, change)
 
 
-def eval_results(results: Sequence[Result], path: Path) -> str:
+def eval_results(results: Sequence[Result], path: Path) -> None:
     from huggingface_hub import EvalResultEntry, eval_result_entries_to_yaml, parse_eval_result_entries
 
     entries = [
@@ -67,13 +82,15 @@ def eval_results(results: Sequence[Result], path: Path) -> str:
         for result in results
     ]
     ours = {entry.task_id for entry in entries}
-    try:
-        written = (yaml.safe_load(read_text(path)) if path.exists() else None) or []
-        kept = [
-            item
-            for item, old in zip(written, parse_eval_result_entries(written), strict=True)
-            if old.task_id not in ours
-        ]
-    except (yaml.YAMLError, KeyError, TypeError, AttributeError):
-        raise UserError(f"{path} is not a list of evaluation results. Mend it, or name another file.") from None
-    return yaml.safe_dump(kept + eval_result_entries_to_yaml(entries), sort_keys=False, allow_unicode=True)
+    new = eval_result_entries_to_yaml(entries)
+
+    def is_ours(item: Any) -> bool:
+        return parse_eval_result_entries([item])[0].task_id in ours
+
+    def change(text: str) -> str:
+        try:
+            return with_items(text, [], is_ours, new)
+        except _MALFORMED:
+            raise UserError(f"{path} is not a list of evaluation results. Mend it, or name another file.") from None
+
+    update_text(path, change)

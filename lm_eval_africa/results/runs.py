@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,21 +12,21 @@ from typing import Any, NamedTuple
 import msgspec
 
 from lm_eval_africa import secrets
-from lm_eval_africa.documents import SAMPLE, Document
+from lm_eval_africa.documents import SAMPLE, Document, digest
 from lm_eval_africa.errors import UserError
-from lm_eval_africa.files.reading import read_text
+from lm_eval_africa.files.reading import count_lines, read_text
+from lm_eval_africa.files.writing import STAGE_PREFIX
+from lm_eval_africa.identity.arguments import deciding, shown_name
+from lm_eval_africa.identity.system import System
 from lm_eval_africa.metrics.resampling import Series, interval
 from lm_eval_africa.prompting import catalog
-from lm_eval_africa.prompting.signature import PER_TASK, RESULTS_FORMAT, spelled
+from lm_eval_africa.prompting.signature import PER_TASK, RESULTS_FORMAT, signature, spelled
 
 # Prompts are nearly all of a samples file, so only the first few are kept.
 PROMPTS_KEPT = 200
 _RESULTS_FILE = re.compile(r".*_(\d{4}-\d\d-\d\dT[\d.-]+)\.json|results.*\.json")
-# Model arguments that say where a model ran, and not which it was.
-_PLACEMENT = re.compile(
-    r"device.*|.*batch_size|.*_parallel_size|parallelize|gpu_memory_utilization|max_.*memory.*|max_num_seqs|tp_plan"
-    r"|enforce_eager|base_url|num_concurrent|max_retries|timeout|trust_remote_code|cache_dir|offload_folder"
-)
+# In format 1, the models that were given the document alone.
+_UNPROMPTED = ("africa-baseline", "africa-classifier", "africa-predictions", "BaselineModel", "ClassifierModel")
 
 
 class Estimate(NamedTuple):
@@ -60,13 +60,41 @@ class Result:
     def _ours(self) -> dict[str, Any]:
         return self.file["configs"][self.spec.name]["metadata"]["africa"]
 
-    @property
+    @cached_property
+    def settings(self) -> dict[str, Any]:
+        # Format 1 kept a key that was given in --gen_kwargs.
+        return secrets.public(self._ours["settings"])
+
+    @cached_property
     def signature(self) -> str:
-        return self._ours["signature"]
+        return signature(self.settings)
+
+    @cached_property
+    def system(self) -> System | None:
+        """None in format 1."""
+        return System(**self._ours["system"]) if self._ours["format"] > 1 else None
+
+    @cached_property
+    def identity(self) -> tuple[str, ...]:
+        """Equal for results of one system. In format 1 the model's arguments are all that is known of it."""
+        return self.system.identity if self.system else (self.model, digest(self.model_arguments))
 
     @property
-    def settings(self) -> dict[str, Any]:
-        return self._ours["settings"]
+    def is_pinned(self) -> bool:
+        return self.system is not None and self.system.is_pinned
+
+    @property
+    def _config(self) -> dict[str, Any]:
+        return self.file.get("config", {})
+
+    @property
+    def commit(self) -> str | None:
+        return self._config.get("model_sha") or None
+
+    @property
+    def training(self) -> str | None:
+        """The number and hash of the rows that a baseline learnt this task from."""
+        return self._config.get("train_data", {}).get(self.spec.name)
 
     @property
     def is_benchmark(self) -> bool:
@@ -87,30 +115,39 @@ class Result:
     @property
     def is_prompted(self) -> bool:
         """False for a system that was given the document alone."""
-        return not self.settings["prompt"].startswith("document#")
+        return self._ours.get("prompted", self._config.get("model") not in _UNPROMPTED)
 
     @cached_property
     def model_arguments(self) -> dict[str, Any]:
-        given = self.file.get("config", {}).get("model_args") or {}
+        """Those that decide its answers."""
+        given = self._config.get("model_args") or {}
         if isinstance(given, str):
             given = dict(pair.partition("=")[::2] for pair in given.split(",") if pair)
-        shown = secrets.redact(given).items()
-        return {name: value for name, value in shown if value != secrets.HIDDEN and not _PLACEMENT.fullmatch(name)}
+        # Format 1 merged the results of one model name at several addresses.
+        return {name: value for name, value in deciding(given).items() if self.system or name != "base_url"}
 
     @property
     def model(self) -> str:
-        names = [self.model_arguments.get(key) for key in ("peft", "delta", "pretrained", "model")]
-        engine = self.file.get("config", {}).get("model")
-        # Where lm-eval finds no name, it makes one up for each run.
-        stored = self.file.get("model_name") if engine == "africa-baseline" else None
-        return str(next(filter(None, [*names, stored, engine]), "model"))
+        if self.system:
+            return self.system.name
+        return shown_name(self._config.get("model") or "model", self.model_arguments)
+
+    @cached_property
+    def shared_settings(self) -> dict[str, str]:
+        """Those that the languages of one run have in common."""
+        return {name: spelled(value) for name, value in self.settings.items() if name not in PER_TASK}
 
     @cached_property
     def setup(self) -> dict[str, str]:
-        """The model and the settings: all that the languages of one run have in common."""
-        arguments = {f"model_args.{name}": value for name, value in self.model_arguments.items() if value != self.model}
-        shared = {name: value for name, value in self.settings.items() if name not in PER_TASK}
-        return {name: spelled(value) for name, value in ({"model": self.model} | arguments | shared).items()}
+        """The system and the shared settings, as they are shown."""
+        shown = {"model": self.model}
+        if self.system and self.system.named and not self.system.is_pinned:
+            # The name is all that counts.
+            return shown | self.shared_settings
+        for name, value in self.model_arguments.items():
+            if value != self.model and name != "contents":
+                shown[f"model_args.{name}"] = spelled(value)
+        return shown | ({"fingerprint": self.system.fingerprint} if self.system else {}) | self.shared_settings
 
     @cached_property
     def scores(self) -> dict[str, Estimate]:
@@ -135,6 +172,10 @@ class Result:
     def samples_path(self) -> Path | None:
         path = self.path.with_name(f"samples_{self.spec.name}_{self.path.stem.rpartition('_')[2]}.jsonl")
         return path if path.is_file() else None
+
+    @property
+    def has_whole_samples(self) -> bool:
+        return self.samples_path is not None and count_lines(self.samples_path) == self.rows
 
     @cached_property
     def samples(self) -> list[Sample]:
@@ -184,27 +225,24 @@ def _output(row: dict[str, Any]) -> str | list[tuple[float, str]]:
 
 
 def results_files(folder: Path) -> list[Path]:
-    """Oldest first. Hidden folders hold unfinished work."""
+    """Oldest first. A hidden folder counts, since lm-eval saves `./ckpt` under `.__ckpt`."""
     visible = []
     for parent, folders, names in os.walk(folder):
-        folders[:] = [name for name in folders if not name.startswith(".")]
+        folders[:] = [name for name in folders if not name.startswith(STAGE_PREFIX)]
         visible += [Path(parent, name) for name in names if _RESULTS_FILE.fullmatch(name)]
     return sorted(visible, key=lambda path: (path.stem.rpartition("_")[2], path))
 
 
 def read_run(run: Path) -> list[Result]:
-    """Our tasks in a folder or a results file. A task that was run again in the same way counts once, as last run."""
+    """Our tasks in a folder or a results file, the oldest first."""
     if not run.exists():
         raise UserError(f"{run} does not exist. Name a folder that was given to --output_path.")
-    latest = {}
-    for path in results_files(run) if run.is_dir() else [run]:
-        for result in _read_file(path):
-            latest[result.signature, tuple(result.setup.items()), bool(result.scores)] = result
-    if not latest:
+    results = [result for path in (results_files(run) if run.is_dir() else [run]) for result in _read_file(path)]
+    if not results:
         raise UserError(
             f"{run} holds no results of lm-eval-africa's tasks. Name a folder that was given to --output_path."
         )
-    return list(latest.values())
+    return results
 
 
 def _read_file(path: Path) -> Iterator[Result]:
@@ -220,9 +258,17 @@ def _read_file(path: Path) -> Iterator[Result]:
             yield Result(catalog.tasks()[name], path, file)
 
 
+def name_of(results: Sequence[Result]) -> str:
+    """Of one system's results. A name that the user gave wins over a path."""
+    return next((one.model for one in reversed(results) if one.system and one.system.named), results[0].model)
+
+
 def differing(results: Iterable[Result]) -> dict[str, list[str]]:
     """The settings on which these results do not agree, each with its values."""
-    setups = [result.setup for result in results]
+    results = list(results)
+    # One system may have been run from several paths, and under several names.
+    is_one_system = len({result.identity for result in results}) == 1
+    setups = [result.shared_settings if is_one_system else result.setup for result in results]
     names = dict.fromkeys(name for setup in setups for name in setup)
     values = {name: list(dict.fromkeys(setup.get(name, "none") for setup in setups)) for name in names}
     return {name: found for name, found in values.items() if len(found) > 1}

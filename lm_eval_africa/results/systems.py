@@ -1,24 +1,22 @@
 """Results gathered into the rows of a table: one model under one set of settings, over languages."""
 
 import math
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
 from statistics import fmean
 
 from lm_eval_africa.metrics.resampling import bootstrap, combine, point, stderr
 from lm_eval_africa.prompting.catalog import Family
-from lm_eval_africa.results.runs import Estimate, Result, differing
-
-# Settings that differ between any two models.
-_OF_THE_MODEL = ("model", "window", "special_tokens", "chat", "reasoning", "generation")
-_OF_SHOTS = {"sampler", "shot_language", "shot_words", "multiturn", "seed"}
+from lm_eval_africa.results import merging
+from lm_eval_africa.results.labels import labels
+from lm_eval_africa.results.runs import Estimate, Result
 
 
 @dataclass(eq=False)
 class System:
-    results: dict[str, Result] = field(default_factory=dict)
-    label: str = ""
+    results: dict[str, Result]
+    label: str
 
     @property
     def first(self) -> Result:
@@ -36,11 +34,6 @@ class System:
             "other data": split == "test" and not self.first.is_sample and not all(r.is_benchmark for r in results),
         }
         return [mark for mark, applies in found.items() if applies]
-
-    def takes(self, result: Result) -> bool:
-        alike = (result.setup, result.is_sample) == (self.first.setup, self.first.is_sample)
-        known = self.results.get(result.spec.language, result)
-        return alike and (known.signature, known.scores) == (result.signature, result.scores)
 
     def mean(self, metric: str, without: str | None = None) -> Estimate | None:
         """As a group of these languages reports it. None where that takes samples that were not logged."""
@@ -66,43 +59,12 @@ class System:
 
 
 def by_family(results: Iterable[Result]) -> dict[Family, list[System]]:
-    families: dict[Family, list[System]] = defaultdict(list)
-    alike: dict[object, list[System]] = defaultdict(list)
-    for result in results:
-        candidates = alike[result.spec.family, tuple(result.setup.items())]
-        system = next((system for system in candidates if system.takes(result)), None)
-        if system is None:
-            candidates.append(system := System())
-            families[result.spec.family].append(system)
-        system.results[result.spec.language] = result
-    for systems in families.values():
-        _label(systems)
-    return dict(sorted(families.items(), key=lambda entry: entry[0].name))
+    families: dict[Family, list[list[Result]]] = defaultdict(list)
+    for row in merging.rows(results):
+        families[row[0].spec.family].append(row)
+    return {family: _labelled(families[family]) for family in sorted(families, key=lambda family: family.name)}
 
 
-def _label(systems: Sequence[System]) -> None:
-    """The model's name, and every setting that tells its row from another."""
-    results = [system.first for system in systems]
-    prompted = [result for result in results if result.is_prompted]
-    by_model = defaultdict(list)
-    for result in results:
-        by_model[result.model].append(result)
-    of_model = {model: set(differing(own)) for model, own in by_model.items()}
-    of_protocol = {name for name in differing(prompted) if not name.startswith(_OF_THE_MODEL)}
-    of_protocol |= differing(results).keys() & {"input", "max_words", "labels", "gold", "split"}
-    # The shots' options are set whenever there are shots, so they tell nothing unless they vary among those runs.
-    silent = {"model", "num_fewshot", *_OF_SHOTS - differing(r for r in results if r.settings["shots"]).keys()}
-    # A prompt's hash matters only where two prompts have one name.
-    stems = Counter(prompt.partition("#")[0] for prompt in {result.setup["prompt"] for result in results})
-    for system in systems:
-        first = system.first
-        stem = first.setup["prompt"].partition("#")[0]
-        setup = first.setup | ({"prompt": stem} if stems[stem] == 1 else {})
-        shots = sorted({result.settings["shots"] for result in system.results.values()})
-        parts = [f"{shots[0]}-shot" if len(shots) == 1 else f"{shots[0]} to {shots[-1]} shots"] * first.is_prompted
-        varied = (of_model[first.model] | of_protocol) - silent - (set() if first.is_prompted else {"prompt"})
-        parts += [f"{name} {value}" for name, value in setup.items() if name in varied]
-        system.label = first.model + (f" ({', '.join(parts)})" if parts else "")
-    labels = Counter(system.label for system in systems)
-    for system in systems:
-        system.label += f" in {system.first.path.parent}" if labels[system.label] > 1 else ""
+def _labelled(found: list[list[Result]]) -> list[System]:
+    pairs = zip(found, labels(found), strict=True)
+    return [System({result.spec.language: result for result in row}, label) for row, label in pairs]

@@ -8,8 +8,9 @@ import time
 from statistics import fmean
 
 import pytest
-from support import BIN, evaluate, hflm, news_folder, score, signature
+from support import BIN, checkpoint, evaluate, hflm, news_folder, score, signature
 
+from lm_eval_africa.harness.hf import Transformers
 from lm_eval_africa.harness.runner import Runner
 from lm_eval_africa.results.runs import read_run, results_files
 
@@ -65,9 +66,8 @@ def test_dry_run_counts_requests_and_loads_nothing(command, grid, runs):
 
 def test_a_changed_template_data_set_or_model_is_not_a_finished_cell(command, grid, runs, tiny, tmp_path):
     model = shutil.copytree(tiny, tmp_path / "model")
-    path = grid(
-        model_args={"pretrained": str(model)}, grid={"prompt": ["default", "=mine.jinja"], "num_fewshot": [0, 1]}
-    )
+    factors = {"prompt": ["default", "=mine.jinja"], "num_fewshot": [0, 1]}
+    path = grid(model_args={"pretrained": str(model)}, grid=factors)
 
     def new_runs():
         runs.clear()
@@ -82,6 +82,10 @@ def test_a_changed_template_data_set_or_model_is_not_a_finished_cell(command, gr
         rows.write_text(rows.read_text().replace(".\n", "!\n"))
         assert new_runs() == expected
     os.utime(model / "model.safetensors")
+    (model / "README.md").write_text("# Mine")
+    path = grid(model_args={"pretrained": str(model.rename(tmp_path / "moved")), "batch_size": 2}, grid=factors)
+    assert new_runs() == 0
+    checkpoint(tmp_path / "moved", seed=1)
     assert new_runs() == 4
 
 
@@ -154,6 +158,8 @@ def test_kills_interrupts_and_shards_give_the_table_of_an_unbroken_run(command, 
         ({"model_args": {"pretrained": "/no/model"}}, "neither a folder"),
         ({"tasks": ["masakhanews_yo"]}, "Did you mean 'masakhanews_yor'"),
         ({"select_on": "test"}, "only be `validation`"),
+        ({"num_fewshot": 2.5}, "num_fewshot cannot be 2.5"),
+        ({"metadata": {"labels": "all"}}, 'must stand under "africa"'),
         ({"limit": "ten"}, "limit cannot be"),
         ({"output_path": "/dev/null/out"}, "Cannot write"),
     ],
@@ -175,3 +181,30 @@ def test_a_grid_file_as_people_type_it(command, tiny, tmp_path):
         found.append(command("ablate", tmp_path / "g.yaml", "--dry-run"))
     assert found[0][:2] == found[1][:2] and found[0][0] == 0
     assert "g.yaml, line 6: the key seed stands twice" in found[2][2] and "g.yaml, line 4" in found[3][2]
+
+
+def test_whole_numbers_may_be_written_with_a_point(command, grid):
+    whole = command("ablate", grid(num_fewshot=2, grid={"seed": [1, 2]}), "--dry-run")
+    assert (
+        whole[0] == 0 and command("ablate", grid(num_fewshot=2.0, grid={"seed": [1.0, 2]}), "--dry-run")[1] == whole[1]
+    )
+
+
+def test_a_checkpoint_in_the_current_folder_is_run_once_and_selected(command, grid, runs, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    checkpoint("ckpt")
+    path = grid(model_args={"pretrained": "./ckpt"}, grid={"num_fewshot": [0, 1]}, select_on="validation")
+    assert [command("ablate", path, "--output_path", "out")[0] for _ in range(2)] == [0, 0]
+    assert len(runs) == 3
+    assert {(row["split"], row["status"]) for row in table(tmp_path / "out")} == {
+        ("validation", "done"),
+        ("test", "done"),
+    }
+
+
+def test_calibration_costs_only_the_content_free_prompt(command, grid, tmp_path, monkeypatch):
+    asked, original = [], Transformers.job
+    monkeypatch.setattr(Transformers, "job", lambda self, one: asked.append(one.context) or original(self, one))
+    assert command("ablate", grid(grid={"calibrate": [False, True]}), "--output_path", tmp_path / "out")[0] == 0
+    assert len(asked) == 28 + 1 and "N/A" in asked[-1]
+    assert list((tmp_path / "out").glob(".answers-*.db"))

@@ -3,7 +3,9 @@ import shlex
 import sys
 
 import pytest
-from support import ROOT, Scripted, noisy, process, prompts, save
+import yaml
+from lm_eval.tasks import TaskManager
+from support import ROOT, Scripted, evaluate, noisy, process, prompts, save
 
 from lm_eval_africa.cli.arguments import parser
 from lm_eval_africa.prompting.options import OPTION_TYPES
@@ -51,6 +53,10 @@ def test_the_examples_in_the_docs_run(data, command, page, tmp_path, monkeypatch
             (tmp_path / re.search(r"\w+\.jinja", text)[0]).write_text(text)
         elif kind == "python":
             exec(text, {"lm": Scripted()})
+        elif kind == "yaml":
+            manager = TaskManager(include_defaults=False)
+            results = evaluate(Scripted(), [yaml.safe_load(text)], limit=1, task_manager=manager)
+            assert {config["test_split"] for config in results["configs"].values()} == {"validation"}
         elif kind == "text":
             assert text == printed
         else:

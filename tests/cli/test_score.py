@@ -1,4 +1,5 @@
 import json
+import zipfile
 
 import pytest
 from support import plan, read_lines
@@ -75,3 +76,45 @@ def test_pairs_are_the_tasks_own_prompts_and_their_targets_score_one(command, sc
     scored("p.jsonl", "\n".join(json.dumps({"id": pair["id"], "output": pair["target"]}) for pair in pairs), task)
     [result] = read_run(tmp_path / "run")
     assert result.scores[result.spec.family.primary].value == 1
+
+
+@pytest.mark.parametrize("task", ["masakhanews_sample", "massive_sample_intent", TASK, "massive_sample"])
+def test_class_numbers_are_refused(scored, tmp_path, task):
+    status, _, errors = scored(
+        "p.csv", "id,output\n" + "".join(f"{row['id']},3\n" for row in plan(task).documents), task
+    )
+    assert status == 2 and "not as class numbers" in errors and not (tmp_path / "run").exists()
+
+
+def test_a_ranking_task_reports_the_outputs_that_it_cannot_read(scored, tmp_path):
+    assert "invalid" in scored("p.csv", CSV, "masakhanews_sample")[1]
+    assert read_run(tmp_path / "run")[0].scores["invalid"].value == 0.25
+
+
+def test_every_form_of_a_file_is_the_same_system(scored, tmp_path):
+    for name, text in FORMS.items():
+        scored(name, text)
+    assert len({result.identity for result in read_run(tmp_path / "run")}) == 1
+
+
+@pytest.mark.parametrize(("name", "cause"), [("p.xlsx", "an Excel workbook"), ("p.csv", "a workbook or a zip archive")])
+def test_a_workbook_is_called_one(command, tmp_path, name, cause):
+    with zipfile.ZipFile(tmp_path / name, "w", zipfile.ZIP_DEFLATED) as workbook:
+        workbook.writestr("xl/worksheets/sheet1.xml", CSV)
+    status, _, errors = command("score", tmp_path / name, "--tasks", TASK, "--output_path", tmp_path / "run")
+    assert status == 2 and f"is {cause}" in errors
+
+
+def test_half_a_surrogate_pair_is_scored_and_saved_wherever_it_stands(scored, tmp_path):
+    outputs = ["Other \ud83d qa_maths", '{"intent": "qa_maths", "tags": "\\ud83d"}', "\\ud83d 😀 qa_maths"]
+    rows = [{"id": row["id"], "output": outputs[int(row["id"]) % 3]} for row in plan("massive_sample").documents]
+    assert scored("p.jsonl", "\n".join(map(json.dumps, rows)), "massive_sample")[0] == 0
+    written = {sample.output for sample in read_run(tmp_path / "run")[0].samples}
+    assert written == {"Other \ufffd qa_maths", *outputs[1:]}
+
+
+def test_pairs_take_the_split_as_an_option_too(command, tmp_path):
+    words = ["pairs", "masakhanews_sample", "-o", tmp_path / "pairs.jsonl", "--set", "split=validation"]
+    assert command(*words)[0] == 0 and len(read_lines(tmp_path / "pairs.jsonl")) == 7
+    status, _, errors = command(*words, "--split", "test")
+    assert status == 2 and "disagree" in errors

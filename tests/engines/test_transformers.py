@@ -175,7 +175,6 @@ def test_a_stopped_run_resumes_from_the_cache(tiny, tmp_path, monkeypatch, task,
     needed, stop = len(calls), 2 * len(calls) - 1
     with pytest.raises(KeyboardInterrupt):
         evaluate(lm, task, use_cache=str(tmp_path / "cache"), **SHORT)
-    lm.cache_hook.dbdict.close()
     resumed = evaluate(lm, task, use_cache=str(tmp_path / "cache"), **SHORT)
     assert resumed["results"] == whole["results"] and len(calls) - stop < needed
 

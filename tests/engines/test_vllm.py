@@ -1,10 +1,22 @@
 """Real vLLM, in this process."""
 
 import importlib.util
+import sys
 from types import SimpleNamespace
 
 import pytest
-from support import SMOL, evaluate, generations, log_probabilities, score
+from support import (
+    SMOL,
+    checkpoint,
+    evaluate,
+    generations,
+    killed,
+    log_probabilities,
+    process,
+    saved,
+    score,
+    stored_answers,
+)
 
 from lm_eval_africa.harness.contract import verify
 from lm_eval_africa.harness.patching import patched
@@ -67,24 +79,33 @@ def test_constrain_leaves_no_answer_invalid_and_can_be_cached(data, engine, tmp_
     assert generations(again) == generations(first)
 
 
-def test_data_parallel_engines_are_built_once_for_each_kind_of_request(engine, monkeypatch):
-    """lm-eval's own Ray code runs, with Ray and the replicas replaced by calls of the one engine."""
-    import sys
+@pytest.fixture
+def replicas(engine, monkeypatch):
+    """lm-eval's own Ray code runs, with Ray and the replicas replaced by calls of the one engine.
 
+    Gives the prompts of each replica that was built.
+    """
     from lm_eval.models import vllm_causallms
 
-    replicas = []
+    built = []
 
     def replica(**_):
-        def generate(prompts, **rest):
-            replicas.append({tuple(prompt["prompt_token_ids"]) for prompt in prompts})
-            return engine.model.generate(prompts, **rest)
+        own_engine = SimpleNamespace(step=engine.model.llm_engine.step)
 
-        return SimpleNamespace(generate=generate)
+        def generate(prompts, **rest):
+            built.append({tuple(prompt["prompt_token_ids"]) for prompt in prompts})
+            with patched(engine.model.llm_engine, step=own_engine.step):
+                return engine.model.generate(prompts, **rest)
+
+        return SimpleNamespace(generate=generate, llm_engine=own_engine)
 
     ray = SimpleNamespace(remote=lambda **_: lambda run: SimpleNamespace(remote=run), get=list, shutdown=lambda: None)
     monkeypatch.setitem(sys.modules, "ray", ray)
     monkeypatch.setattr(vllm_causallms, "LLM", replica)
+    return built
+
+
+def test_data_parallel_engines_are_built_once_for_each_kind_of_request(engine, replicas, monkeypatch):
     monkeypatch.setattr("lm_eval_africa.engines.vllm.TOKENS_PER_CALL", 1)
     arguments = {"options": {"prompt": "question"}, "limit": 3, "apply_chat_template": True, **SHORT}
     for task, read in ("masakhanews_sample", log_probabilities), ("masakhanews_sample_gen", generations):
@@ -95,3 +116,75 @@ def test_data_parallel_engines_are_built_once_for_each_kind_of_request(engine, m
         assert read(shared) == (pytest.approx(read(alone), abs=1e-3) if read is log_probabilities else read(alone))
         documents = [{prompt[:45] for prompt in prompts if len(prompt) > 1} for prompts in replicas]
         assert [len(found) for found in documents] == [2, 1]
+
+
+@pytest.mark.parametrize(
+    ("task", "fast", "parallel"),
+    [
+        ("masakhanews_sample", True, 1),
+        ("masakhanews_sample", False, 1),
+        ("masakhanews_sample_gen", True, 1),
+        ("masakhanews_sample", True, 2),
+        ("masakhanews_sample_gen", True, 2),
+    ],
+)
+def test_answers_are_kept_while_the_engine_still_works(engine, replicas, tmp_path, task, fast, parallel):
+    asked, generate = [], engine.model.generate
+
+    def run(**more):
+        options = {"prompt": "question", "input": "headline", "fast": fast}
+        arguments = {"limit": 4, **SHORT} | more
+        with patched(engine, data_parallel_size=parallel, batch_size="auto"):
+            return evaluate(engine, task, options, **arguments)
+
+    def stop_before_the_last(prompts, sampling_params, **rest):
+        if parallel == 1 or len(replicas) == 2:
+            counted(prompts[:-1], sampling_params=sampling_params[:-1], **rest)
+            raise KeyboardInterrupt
+        return counted(prompts, sampling_params=sampling_params, **rest)
+
+    def counted(prompts, **rest):
+        asked.extend(prompts)
+        return generate(prompts, **rest)
+
+    whole, cache = run(), str(tmp_path / "cache")
+    replicas.clear()
+    with patched(engine.model, generate=stop_before_the_last), pytest.raises(KeyboardInterrupt):
+        run(use_cache=cache)
+    before = len(asked)
+    with patched(engine.model, generate=counted):
+        resumed = run(use_cache=cache)
+    assert 0 < len(asked) - before < before
+    if task.endswith("_gen"):
+        assert generations(resumed) == generations(whole)
+    else:
+        assert log_probabilities(resumed) == pytest.approx(log_probabilities(whole), abs=1e-3)
+
+
+def test_an_engine_that_was_interrupted_serves_the_next_run(engine):
+    def interrupt():
+        raise KeyboardInterrupt
+
+    whole = evaluate(engine, "masakhanews_sample_gen", limit=2, **SHORT)
+    with patched(engine.model.llm_engine, step=interrupt), pytest.raises(KeyboardInterrupt):
+        evaluate(engine, "massive_sample", limit=3, **SHORT)
+    assert generations(evaluate(engine, "masakhanews_sample_gen", limit=2, **SHORT)) == generations(whole)
+
+
+def test_a_killed_run_resumes_equals_an_unbroken_one_and_is_exported(data, tmp_path):
+    checkpoint(tmp_path / "ckpt", head_dim=32, max_position_embeddings=512)
+    model_args = "pretrained=./ckpt,dtype=float32,enforce_eager=True,block_size=32,max_num_seqs=8"
+    words = ["lm_eval", "--model", "vllm", "--model_args", model_args, "--tasks", "masakhanews_yor,masakhanews_pcm"]
+    words += ["--log_samples", "--output_path"]
+    killed([*words, "runs"], lambda: stored_answers(tmp_path / "runs") > 100, cwd=tmp_path)
+    kept = stored_answers(tmp_path / "runs")
+    resumed, _ = (process(*words, name, cwd=tmp_path) for name in ("runs", "whole"))
+    assert kept < 716 and f"Reused {kept} of 716 answers" in resumed.stderr
+    (scores, samples), (whole_scores, whole_samples) = saved(tmp_path / "runs"), saved(tmp_path / "whole")
+    assert scores == whole_scores
+    for name, rows in samples.items():
+        for row, whole_row in zip(rows, whole_samples[name], strict=True):
+            # The engine forms its own batches, so the last bits may differ.
+            found, expected = ([float(one[0]) for one in each.pop("filtered_resps")] for each in (row, whole_row))
+            assert found == pytest.approx(expected, abs=1e-3) and row | {"resps": 0} == whole_row | {"resps": 0}
+    assert process("lm-eval-africa", "export", "model-card", "runs", "-o", "card.md", cwd=tmp_path).returncode == 0

@@ -16,10 +16,10 @@ lm._rank, lm._world_size = int(os.environ.get("RANK", "0")), int(os.environ.get(
 scored = set()
 for name in "rank", "generate":
 
-    def watched(self, requests, fast, original=getattr(Transformers, name)):  # noqa: B008
+    def watched(self, questions, fast, original=getattr(Transformers, name)):  # noqa: B008
         assert fast and self.can_be_fast()
-        scored.update((request.task_name, request.doc_id) for request in requests)
-        return original(self, requests, fast)
+        scored.update((question.task_name, question.doc_id) for question in questions)
+        return original(self, questions, fast)
 
     setattr(Transformers, name, watched)
 tasks = ["masakhanews_sample", "massive_sample_intent", "massive_sample"]

@@ -98,5 +98,7 @@ def test_no_key_reaches_anything_that_our_commands_write_or_print(tmp_path):
             )
         ]
     assert [run.returncode for run in runs] == [0] * 4, [run.stderr for run in runs]
-    texts = [run.stdout + run.stderr for run in runs] + [path.read_text() for path in tmp_path.rglob("*.*")]
+    texts = [run.stdout + run.stderr for run in runs] + [
+        path.read_text(errors="replace") for path in tmp_path.rglob("*.*")
+    ]
     assert not [text for text in texts if "s3cr3t" in text]

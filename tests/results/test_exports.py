@@ -1,5 +1,6 @@
 import csv
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import yaml
@@ -7,6 +8,7 @@ from huggingface_hub import ModelCard, parse_eval_result_entries
 from support import Scripted, news_folder, noisy, read_lines, save
 
 from lm_eval_africa.massive.locales import GROUPS
+from lm_eval_africa.results.exports import export
 from lm_eval_africa.results.runs import read_run
 
 LIN, LUG = ["masakhanews_lin_gen"], ["masakhanews_lug_gen"]
@@ -134,3 +136,26 @@ def test_an_unfit_run_is_refused_and_no_file_is_written(data, command, tmp_path,
     folders = [save(tmp_path / str(n), **{"lm": noisy(3), "tasks": LIN} | change) for n, change in enumerate(runs)]
     status, _, errors = command("export", form, *folders, "-o", tmp_path / "out")
     assert status == 2 and reason in errors and not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_a_model_card_keeps_every_other_byte_and_its_mode(data, command, tmp_path, line_end):
+    head, tail = CARD.replace("license: mit", "language: [no, sw]  # both\nversion: 1.10").split("---\n# My")
+    head, tail = (text.replace("\n", line_end).encode() for text in (head, f"tags: ['a']\n---\n# My{tail}"))
+    path = tmp_path / "model/README.md"
+    path.parent.mkdir()
+    path.write_bytes(head + tail)
+    path.chmod(0o600)
+    assert command("export", "model-card", save(tmp_path / "run", noisy(3), LIN), "-o", path)[0] == 0
+    written = path.read_bytes()
+    assert written.startswith(head) and written.endswith(tail) and b"masakhanews_lin_gen" in written
+    assert path.stat().st_mode & 0o777 == 0o600 and list(path.parent.iterdir()) == [path]
+
+
+@pytest.mark.parametrize("form", ["model-card", "eval-results"])
+def test_exports_at_the_same_time_lose_nothing(data, tmp_path, form):
+    tasks = [f"masakhanews_{code}_gen" for code in ("lin", "lug", "sna", "pcm", "xho", "tir")]
+    run = save(tmp_path / "run", noisy(3), tasks, {"input": "headline"})
+    with ThreadPoolExecutor(6) as pool:
+        list(pool.map(lambda task: export(form, [run], tmp_path / "out", [task]), tasks))
+    assert all(task in (tmp_path / "out").read_text() for task in tasks)

@@ -25,7 +25,7 @@ def report(runs: Sequence[Path], output: Path, source: str | None = None, metric
     suffix = output.suffix.lower()
     if suffix not in (".html", ".htm", *_TEXT_FORMS):
         raise UserError(f"Cannot tell the form of {output}. End its name in .html, .md or .tex.")
-    grids = [Grid.read(run) for run in runs if (run / MANIFEST).is_file()]
+    grids = [grid for run in runs if (run / MANIFEST).is_file() for grid in Grid.read_all(run)]
     results = [result for run in runs if not (run / MANIFEST).is_file() for result in read_run(run)]
     results += [result for grid in grids for cell in grid.selected() + grid.cells for result in grid.results(cell)]
     families = by_family(result for result in results if result.scores)

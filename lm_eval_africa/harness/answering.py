@@ -1,0 +1,167 @@
+"""Answering our tasks' requests: from the store where it can, and from the back end where it must."""
+
+import hashlib
+import logging
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import msgspec
+from lm_eval.api.instance import Instance
+from lm_eval.api.model import CacheHook
+
+from lm_eval_africa.answers import Refusal
+from lm_eval_africa.documents import digest
+from lm_eval_africa.errors import ModelFailureError, UserError, first_few
+from lm_eval_africa.files.store import Store
+from lm_eval_africa.harness import spot_check
+from lm_eval_africa.harness.backend import Engine, by_task
+from lm_eval_africa.harness.models import BaselineModel
+from lm_eval_africa.harness.patching import patched
+from lm_eval_africa.harness.questions import (
+    Question,
+    checked,
+    packed,
+    ranking_questions,
+    unanswered,
+    unpacked,
+    writing_questions,
+)
+from lm_eval_africa.harness.routing import backend_for, cannot_rank
+from lm_eval_africa.harness.session import Session
+from lm_eval_africa.harness.task import AfricaTask
+from lm_eval_africa.prompting.settings import ModelView
+
+logger = logging.getLogger("lm_eval.africa")
+
+# If this many rows at the head of a task are all refused, the fault is not in the rows.
+FIRST_ROWS = 10
+_KEY_BYTES = 16
+# The settings that decide a reply without showing in its prompt.
+_UNSEEN_SETTINGS = ("version", "generation", "sampling_seed", "special_tokens")
+
+
+class Answering:
+    def __init__(self, lm: Any, model: ModelView, tasks: Mapping[str, AfricaTask], session: Session) -> None:
+        self._lm, self._tasks, self._session = lm, tasks, session
+        self._backend = backend_for(lm, model, tasks, self._keep, session.attempts(lm))
+        self._store: Store | None = None
+        self._first_rows: dict[str, list[Question]] = {}
+
+    def use(self, store: Store | None) -> None:
+        self._store, self._backend.is_stored = store, store is not None
+
+    def answer(self, requests: list[Instance], fast: bool) -> list[Any]:
+        """`requests` are all of one kind."""
+        if requests[0].request_type == "loglikelihood":
+            label_counts = {name: len(task.plan.task.words) for name, task in self._tasks.items()}
+            of_each_request = ranking_questions(requests, label_counts)
+        else:
+            of_each_request = writing_questions(requests)
+        questions = list(dict.fromkeys(of_each_request))
+        self._first_rows = {same[0].task_name: same[:FIRST_ROWS] for same in by_task(questions)}
+        try:
+            if self._store:
+                self._reuse(self._store, questions, fast)
+            if unanswered(questions):
+                self._ask(questions, fast)
+        except ModelFailureError as failure:
+            raise ModelFailureError(f"{failure} {self._how_to_resume(questions)}") from None
+        except KeyboardInterrupt:
+            logger.warning("Interrupted. %s", self._how_to_resume(questions))
+            raise
+        self._note_refusals(questions)
+        return [question.response(request) for question, request in zip(of_each_request, requests, strict=True)]
+
+    def _ask(self, questions: list[Question], fast: bool) -> None:
+        backend = self._backend
+        ask = backend.rank if questions[0].ranks else backend.generate
+        # A model that calls its own methods gets its own. lm-eval's cache is for the other tasks.
+        own = {"loglikelihood": backend.own_loglikelihood, "generate_until": backend.own_generate_until}
+        try:
+            with patched(self._lm, cache_hook=CacheHook(None), **own):
+                ask(questions, fast)
+        except NotImplementedError:
+            if isinstance(backend, Engine) or not questions[0].ranks:
+                raise
+            raise UserError(cannot_rank(self._tasks[questions[0].task_name])) from None
+
+    def _keep(self, replies: Sequence[tuple[Question, Any]]) -> None:
+        rows, refused = [], []
+        for question, given in replies:
+            reply = checked(question, given)
+            is_new, question.reply = reply != question.reply, reply
+            if isinstance(reply, Refusal):
+                refused.append((question, reply))
+            elif question.key and is_new and (stored := packed(reply)):
+                rows.append((question.key, stored))
+        if self._store and rows:
+            self._store.add(rows)
+            self._session.heard(key for key, _ in rows)
+        for question, refusal in refused:
+            self._check_refusal(question, refusal)
+
+    def _check_refusal(self, question: Question, refusal: Refusal) -> None:
+        if question.content_free:
+            raise ModelFailureError(f"{question.task_name}: the prompt for calibrate was refused ({refusal.reason}).")
+        if all(isinstance(one.reply, Refusal) for one in self._first_rows[question.task_name] if not one.content_free):
+            raise ModelFailureError(f"{question.task_name}: each of the first rows was refused ({refusal.reason}).")
+
+    def _note_refusals(self, questions: Sequence[Question]) -> None:
+        for same_task in by_task(questions):
+            task = self._tasks[same_task[0].task_name]
+            task.refusals = {
+                one.requests[0].doc["id"]: one.reply.reason for one in same_task if isinstance(one.reply, Refusal)
+            }
+            if task.refusals:
+                logger.warning(
+                    "%s: %d rows were refused and count as invalid (ids %s). Most often: %s",
+                    task.task_name,
+                    len(task.refusals),
+                    first_few(task.refusals),
+                    Counter(task.refusals.values()).most_common(1)[0][0],
+                )
+
+    def _reuse(self, store: Store, questions: list[Question], fast: bool) -> None:
+        for same_task in by_task(questions):
+            self._set_keys(same_task, fast)
+        found = store.find(question.key for question in questions)
+        reused = [question for question in questions if question.key in found]
+        for question in reused:
+            question.reply = unpacked(question, found[question.key])
+        if doubtful := self._session.doubtful(reused):
+            if spot_check.has_changed(doubtful, self._tasks, lambda copies: self._ask(copies, fast)):
+                raise UserError(
+                    "The model no longer gives the answers that were stored for it, so other weights stand behind "
+                    f"the same name. To start afresh, {self._session.how_to_start_afresh(store)}."
+                )
+            self._session.is_confirmed = True
+        if reused:
+            logger.warning("Reused %d of %d answers from %s.", len(reused), len(questions), first_few(store.paths))
+
+    def _set_keys(self, questions: Sequence[Question], fast: bool) -> None:
+        """Of one task. The row's id is part of a key, so that rows with one prompt are sampled apart."""
+        task, lm = self._tasks[questions[0].task_name], self._lm
+        shared = digest(
+            [
+                task.system.fingerprint,
+                [type(lm).__module__, type(lm).__qualname__, fast],
+                [task.protocol.get(name) for name in _UNSEEN_SETTINGS],
+                questions[0].labels if questions[0].ranks else None,
+                lm.training[task.task_name] if isinstance(lm, BaselineModel) else None,
+            ]
+        )
+        for question in questions:
+            request = question.requests[0]
+            context, rest = request.arguments
+            row = None if question.content_free else request.doc["id"]
+            own = (rest["max_gen_toks"], rest.get("grammar")) if isinstance(rest, dict) else None
+            # A conversation has `encode` too.
+            whole = msgspec.msgpack.encode((shared, row, question.repeat, own, context.encode("utf-8")))
+            question.key = hashlib.sha256(whole).digest()[:_KEY_BYTES]
+
+    def _how_to_resume(self, questions: Sequence[Question]) -> str:
+        if not (self._store and self._store.writes):
+            return "No answers are kept. With --output_path or --use_cache, a run that stops can resume."
+        kept = sum(packed(question.reply) is not None for question in questions)
+        return f"{kept:,} of {len(questions):,} answers are kept in {self._store.own}. Run the same command to resume."

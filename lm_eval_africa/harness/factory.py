@@ -1,0 +1,54 @@
+"""Wraps lm-eval's TaskFactory, so that a task of ours is built alike however it is reached.
+
+Options are merged one by one: a group's, then an inner group's, then the task's, then the command line's.
+"""
+
+from collections.abc import Callable, Mapping
+from contextvars import ContextVar
+from typing import Any
+
+from lm_eval_africa.harness.hook import is_on
+from lm_eval_africa.harness.patching import patched
+from lm_eval_africa.harness.task import AfricaTask
+from lm_eval_africa.prompting import catalog
+from lm_eval_africa.prompting.options import merged_metadata
+
+# The metadata of the groups that are being built, the outermost first. lm-eval hands none of it to their tasks.
+_of_groups: ContextVar[tuple[Any, ...]] = ContextVar("of_groups", default=())
+
+
+def load_config(original: Callable[..., Any], factory: Any, entry: Any, overrides: Any = None) -> dict[str, Any]:
+    """lm-eval would let the command line's options replace all of a file's."""
+    config = original(factory, entry, overrides)
+    if "africa" in factory._meta:
+        with patched(factory, _meta={}):
+            own = original(factory, entry, overrides)["metadata"]
+        config["metadata"] = merged_metadata(own, config["metadata"])
+    return config
+
+
+def build_group(
+    original: Callable[..., Any], factory: Any, group_name: str, raw_cfg: Any, overrides: Any, registry: Any
+) -> Any:
+    token = _of_groups.set((*_of_groups.get(), raw_cfg.get("metadata"), (overrides or {}).get("metadata")))
+    try:
+        return original(factory, group_name, raw_cfg, overrides, registry)
+    finally:
+        _of_groups.reset(token)
+
+
+def build_task(original: Callable[..., Any], factory: Any, entry: Any, overrides: Any) -> Any:
+    return build_if_ours(factory, entry, overrides) or original(factory, entry, overrides)
+
+
+def build_if_ours(factory: Any, entry: Any, overrides: Mapping[str, Any] | None) -> AfricaTask | None:
+    """A user's file with one of our names is a task of its own if it brings data. Otherwise it adjusts ours."""
+    if entry.name not in catalog.tasks() or not is_on():
+        return None
+    config = factory._load_full_config(entry, overrides)
+    brings_data = "dataset_path" in config or "custom_dataset" in config
+    if config.get("class", None if brings_data else AfricaTask) is not AfricaTask:
+        return None
+    own = factory._load_full_config(entry)["metadata"]
+    metadata = merged_metadata(*_of_groups.get(), own, config["metadata"])
+    return AfricaTask(config | {"task": entry.name, "metadata": metadata})

@@ -1,0 +1,59 @@
+"""Whether a model that we cannot look into, such as a server, still gives the answers that were stored for it."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from itertools import chain, islice, zip_longest
+
+from lm_eval_africa.answers import Answer, Refusal, final_text
+from lm_eval_africa.harness.filters import valid_prediction
+from lm_eval_africa.harness.questions import Question, Reply
+from lm_eval_africa.harness.task import AfricaTask
+
+QUESTIONS = 5
+# The questions are chosen among this many, so that a large store is not parsed whole.
+_CANDIDATES = 200
+# Half precision and other batches move a label's log-probability by less than this.
+_NOISE = {"abs_tol": 0.5, "rel_tol": 0.05}
+
+
+def has_changed(
+    stored: Sequence[Question], tasks: Mapping[str, AfricaTask], ask: Callable[[list[Question]], None]
+) -> bool:
+    """True if most questions get another answer now, and get that one twice. A server that samples does not."""
+
+    def meaning(question: Question, reply: Reply | None) -> object:
+        """Not the wording, which varies between calls, unless there is nothing else to go by."""
+        if isinstance(reply, list):
+            return reply.index(max(reply))
+        if not isinstance(reply, Answer):
+            return None
+        task, document = tasks[question.task_name].plan.task, question.requests[0].doc
+        return valid_prediction(task, document, reply) or final_text(reply)
+
+    def agree(question: Question, one: Reply | None, other: Reply | None) -> bool:
+        if isinstance(one, list) and isinstance(other, list):
+            pairs = zip(one, other, strict=True)
+            if not all(math.isclose(first, second, **_NOISE) for (first, _), (second, _) in pairs):
+                return False
+        return meaning(question, one) == meaning(question, other)
+
+    def ask_again(questions: Sequence[Question]) -> dict[Question, Reply | None]:
+        copies = [Question(question.requests) for question in questions]
+        ask(copies)
+        return {question: copy.reply for question, copy in zip(questions, copies, strict=True)}
+
+    # As many different answers as there are, or a model that always gives the commonest would pass.
+    alike = defaultdict(list)
+    for question in stored[:_CANDIDATES]:
+        alike[meaning(question, question.reply)].append(question)
+    chosen = list(islice(filter(None, chain.from_iterable(zip_longest(*alike.values()))), QUESTIONS))
+
+    now = ask_again(chosen)
+    # A refusal says nothing of the weights.
+    answered = [question for question in chosen if not isinstance(now[question], Refusal)]
+    changed = [question for question in answered if not agree(question, question.reply, now[question])]
+    if 2 * len(changed) <= len(chosen):
+        return False
+    again = ask_again(changed)
+    return 2 * sum(agree(question, now[question], again[question]) for question in changed) > len(chosen)
