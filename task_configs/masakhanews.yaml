@@ -21,4 +21,4 @@ metric_list:
   - {metric: article_kept, aggregation: africa_mean, higher_is_better: true}
   - {metric: unknown_tokens, aggregation: africa_ratio, higher_is_better: false}
 metadata:
-  version: 1
+  version: 2

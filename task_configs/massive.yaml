@@ -26,4 +26,4 @@ metric_list:
   - {metric: cut_off, aggregation: africa_mean, higher_is_better: false}
   - {metric: unknown_tokens, aggregation: africa_ratio, higher_is_better: false}
 metadata:
-  version: 1
+  version: 2

@@ -17,4 +17,4 @@ metric_list:
   # Reported where the model has a tokenizer.
   - {metric: unknown_tokens, aggregation: africa_ratio, higher_is_better: false}
 metadata:
-  version: 1
+  version: 2

@@ -71,7 +71,7 @@ class Planner:
         plans[0].require_labels()
         # The model's own part in a prompt is the same in every cell, and is covered by its fingerprint.
         model = ModelView(
-            chat=Chat(str, digest=str(config.apply_chat_template)) if config.apply_chat_template else None
+            chat=Chat(str, str, digest=str(config.apply_chat_template)) if config.apply_chat_template else None
         )
         protocols = {}
         for plan in plans:

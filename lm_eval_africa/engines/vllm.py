@@ -32,6 +32,14 @@ def obstacle(engine_arguments: dict[str, Any], prefix_caching: bool) -> str | No
     return None
 
 
+def tree_is_cheaper(job: Job, block: int) -> bool:
+    """Than lm-eval's request for each label. Each node's request computes again what lies past the last whole block."""
+    context, tree = len(job[0]), job[1]
+    uncached = (context - 1) % block + 1
+    by_tree = context - uncached + sum(uncached + len(path) for path in tree.paths)
+    return by_tree <= sum(context + len(route) for route in tree.routes)
+
+
 def score(generate: Generate, jobs: Sequence[Job], replicas: int, report: Report) -> None:
     """With several replicas there is one call, since each call builds the engines anew."""
     batch: dict[int, Job] = {}

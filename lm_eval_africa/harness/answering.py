@@ -14,7 +14,7 @@ from lm_eval_africa.answers import Refusal
 from lm_eval_africa.documents import digest
 from lm_eval_africa.errors import ModelFailureError, UserError, first_few
 from lm_eval_africa.files.store import Store
-from lm_eval_africa.harness import spot_check
+from lm_eval_africa.harness import follow_ups, spot_check
 from lm_eval_africa.harness.backend import Engine, by_task
 from lm_eval_africa.harness.models import BaselineModel
 from lm_eval_africa.harness.patching import patched
@@ -27,7 +27,8 @@ from lm_eval_africa.harness.questions import (
     unpacked,
     writing_questions,
 )
-from lm_eval_africa.harness.routing import backend_for, cannot_rank
+from lm_eval_africa.harness.routing import backend_class, cannot_rank, check
+from lm_eval_africa.harness.server import Server
 from lm_eval_africa.harness.session import Session
 from lm_eval_africa.harness.task import AfricaTask
 from lm_eval_africa.prompting.settings import ModelView
@@ -44,12 +45,16 @@ _UNSEEN_SETTINGS = ("version", "generation", "sampling_seed", "special_tokens")
 class Answering:
     def __init__(self, lm: Any, model: ModelView, tasks: Mapping[str, AfricaTask], session: Session) -> None:
         self._lm, self._tasks, self._session = lm, tasks, session
-        self._backend = backend_for(lm, model, tasks, self._keep, session.attempts(lm))
+        self.backend = backend_class(lm)(lm, model, self._keep)
+        if isinstance(self.backend, Server):
+            self.backend.attempts = session.attempts(lm)
+        for task in tasks.values():
+            check(self.backend, task)
         self._store: Store | None = None
         self._first_rows: dict[str, list[Question]] = {}
 
     def use(self, store: Store | None) -> None:
-        self._store, self._backend.is_stored = store, store is not None
+        self._store, self.backend.is_stored = store, store is not None
 
     def answer(self, requests: list[Instance], fast: bool) -> list[Any]:
         """`requests` are all of one kind."""
@@ -61,10 +66,9 @@ class Answering:
         questions = list(dict.fromkeys(of_each_request))
         self._first_rows = {same[0].task_name: same[:FIRST_ROWS] for same in by_task(questions)}
         try:
-            if self._store:
-                self._reuse(self._store, questions, fast)
-            if unanswered(questions):
-                self._ask(questions, fast)
+            self._fill_in(questions, fast)
+            if not questions[0].ranks:
+                follow_ups.finish(questions, self._tasks, self.backend, lambda more: self._fill_in(more, fast))
         except ModelFailureError as failure:
             raise ModelFailureError(f"{failure} {self._how_to_resume(questions)}") from None
         except KeyboardInterrupt:
@@ -73,13 +77,24 @@ class Answering:
         self._note_refusals(questions)
         return [question.response(request) for question, request in zip(of_each_request, requests, strict=True)]
 
+    def _fill_in(self, questions: list[Question], fast: bool) -> None:
+        if self._store:
+            self._reuse(self._store, questions, fast)
+        if isinstance(self.backend, Server):
+            self.backend.note_answered(questions)
+        if unanswered(questions):
+            self._ask(questions, fast)
+
     def _ask(self, questions: list[Question], fast: bool) -> None:
-        backend = self._backend
+        backend = self.backend
+        if backend.model.encoder and not questions[0].ranks and isinstance(questions[0].context, str):
+            # Without a window, no fitting has done this.
+            backend.model.encoder.encode([question.context for question in unanswered(questions)])
         ask = backend.rank if questions[0].ranks else backend.generate
         # A model that calls its own methods gets its own. lm-eval's cache is for the other tasks.
         own = {"loglikelihood": backend.own_loglikelihood, "generate_until": backend.own_generate_until}
         try:
-            with patched(self._lm, cache_hook=CacheHook(None), **own):
+            with patched(self._lm, cache_hook=CacheHook(None), **own), backend.with_our_tokens():
                 ask(questions, fast)
         except NotImplementedError:
             if isinstance(backend, Engine) or not questions[0].ranks:
@@ -129,7 +144,8 @@ class Answering:
         reused = [question for question in questions if question.key in found]
         for question in reused:
             question.reply = unpacked(question, found[question.key])
-        if doubtful := self._session.doubtful(reused):
+        # Any model's reply can be empty.
+        if doubtful := self._session.doubtful([question for question in reused if question.reply != ""]):
             if spot_check.has_changed(doubtful, self._tasks, lambda copies: self._ask(copies, fast)):
                 raise UserError(
                     "The model no longer gives the answers that were stored for it, so other weights stand behind "
@@ -155,7 +171,7 @@ class Answering:
             request = question.requests[0]
             context, rest = request.arguments
             row = None if question.content_free else request.doc["id"]
-            own = (rest["max_gen_toks"], rest.get("grammar")) if isinstance(rest, dict) else None
+            own = (rest["max_gen_toks"], rest["until"], rest.get("grammar")) if isinstance(rest, dict) else None
             # A conversation has `encode` too.
             whole = msgspec.msgpack.encode((shared, row, question.repeat, own, context.encode("utf-8")))
             question.key = hashlib.sha256(whole).digest()[:_KEY_BYTES]

@@ -8,9 +8,10 @@ import inspect
 import logging
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from itertools import groupby, islice
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from lm_eval.api.instance import Instance
 from tqdm import tqdm
@@ -28,10 +29,68 @@ USUAL_BATCH, AUTO_BATCH = 64, 512
 
 
 class Backend:
-    def __init__(self, lm: Any, model: ModelView, keep: Keep, is_stored: bool = False) -> None:
-        self.lm, self.model, self.keep, self.is_stored = lm, model, keep, is_stored
+    """Each subclass says, in these attributes and the class methods below, what its models accept and can do."""
+
+    can_rank = True
+    can_constrain = False
+    # Whether a request may be sent with no cap.
+    can_lift_cap = False
+    says_why_it_stopped = False
+    # Whether `do_sample: false` wins over a temperature.
+    heeds_do_sample = False
+
+    def __init__(self, lm: Any, model: ModelView, keep: Keep) -> None:
+        self.lm, self.model, self.keep = lm, model, keep
+        # Whether replies are stored, and so must be handed over as they arrive.
+        self.is_stored = False
         # Taken before they are routed to us.
         self.own_loglikelihood, self.own_generate_until = lm.loglikelihood, lm.generate_until
+
+    @classmethod
+    def takes(cls, lm: Any) -> Literal["text", "conversations", "either"]:
+        """With "either", it is whatever the model's apply_chat_template gives."""
+        return "either"
+
+    @classmethod
+    def sends_text(cls, lm: Any) -> bool:
+        """Whether something else, beyond our reach, turns prompts into tokens."""
+        return False
+
+    @classmethod
+    def bos(cls, lm: Any, chat: bool, model_args: Mapping[str, Any]) -> bool | None:
+        """Whether to add the tokenizer's BOS to a prompt that lacks it. None leaves that to the model's class."""
+        return False if chat and not getattr(lm, "add_bos_token", None) else None
+
+    @classmethod
+    def window(cls, lm: Any, model_args: Mapping[str, Any]) -> int | None:
+        return getattr(lm, "max_length", None)
+
+    def as_done(self, settings: dict[str, Any]) -> dict[str, Any]:
+        """The generation settings that this model really decodes with, when it is asked for these."""
+        if not self.heeds_do_sample:
+            return settings
+        samples = bool(settings.get("do_sample") and settings.get("temperature"))
+        return settings if samples else settings | {"do_sample": False, "temperature": 0.0}
+
+    def next_cap(self, cap: int, is_reasoning: bool) -> int:
+        """For a reply that was cut off. In small steps, since a model that has begun to loop runs to the next cap."""
+        return 4 * cap
+
+    def with_our_tokens(self) -> AbstractContextManager[None]:
+        """Make lm-eval's own path use the ids that the prompts were fitted with."""
+        encoder, own = self.model.encoder, getattr(self.lm, "tok_encode", None)
+        if encoder is None or encoder.is_the_models or own is None or self.takes(self.lm) == "conversations":
+            return nullcontext()
+
+        def encode(given: Any, *args: Any, **kwargs: Any) -> Any:
+            if isinstance(given, list | tuple):
+                return [encode(text, *args, **kwargs) for text in given]
+            return encoder.known(given) or own(given, *args, **kwargs)
+
+        def encode_pair(context: str, label: str) -> tuple[list[int], list[int]]:
+            return encoder.context(context).ids(), list(encoder.labels(context, (label,))[0])
+
+        return patched(self.lm, tok_encode=encode, _encode_pair=encode_pair)
 
     def rank(self, questions: list[Question], fast: bool) -> None:
         self._ask_in_batches(self.own_loglikelihood, questions)
@@ -89,11 +148,22 @@ class _Arrivals:
             self._keep([(question, response) for question in waiting])
 
 
+class Sglang(Backend):
+    """SGLang in this process. Its class adds no BOS unless it is told to, and by itself tells it to for Gemma."""
+
+    @classmethod
+    def bos(cls, lm: Any, chat: bool, model_args: Mapping[str, Any]) -> bool | None:
+        return bool(model_args.get("add_bos_token", not chat))
+
+
 class Engine(Backend, ABC):
     """A model in this process, whose tokens we can reach."""
 
-    def __init__(self, lm: Any, model: ModelView, keep: Keep, is_stored: bool = False) -> None:
-        super().__init__(lm, model, keep, is_stored)
+    can_constrain = True
+    heeds_do_sample = True
+
+    def __init__(self, lm: Any, model: ModelView, keep: Keep) -> None:
+        super().__init__(lm, model, keep)
         assert model.encoder is not None
         self.encoder = model.encoder
 

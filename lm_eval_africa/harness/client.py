@@ -15,7 +15,8 @@ from tqdm import tqdm
 from lm_eval_africa.errors import ModelFailureError
 from lm_eval_africa.harness.contract import verify
 from lm_eval_africa.harness.patching import patched
-from lm_eval_africa.harness.replies import OutageError, check, meaning_of
+from lm_eval_africa.harness.replies import OutageError, meaning_of
+from lm_eval_africa.harness.tokens import is_remote
 
 logger = logging.getLogger("lm_eval.africa")
 
@@ -39,40 +40,22 @@ class Client:
         self.stopped = threading.Event()
 
     @contextmanager
-    def in_charge(self) -> Iterator[None]:
-        """Within this, the model's own methods make one call at a time each, and may be called from many threads."""
-        lm = self._lm
-        is_gguf = hasattr(lm, "gguf_completion")
-        module = sys.modules["lm_eval.models.gguf" if is_gguf else "lm_eval.models.api_models"]
+    def in_charge_of(self, module_name: str) -> Iterator[Any]:
+        """Of the calls that one of lm-eval's modules makes. Gives the connections that they go through."""
+        module = sys.modules[f"lm_eval.models.{module_name}"]
+        tokenizer: Any = getattr(self._lm, "tokenizer", None)
         verify(module)
         with ExitStack() as changes:
             connections = changes.enter_context(_Connections(self.concurrency))
             changes.enter_context(patched(module, requests=connections, tqdm=_no_progress_bar))
             changes.enter_context(_each_message_once(logging.getLogger(module.__name__)))
-            if is_gguf:
-                changes.enter_context(patched(lm, gguf_completion=partial(self._checked_call, lm.gguf_completion)))
-            else:
-                call, payload = partial(self._checked_call, lm.model_call), partial(_payload, lm._create_payload)
-                changes.enter_context(
-                    patched(lm, model_call=call, _create_payload=payload, _concurrent=1, max_retries=1)
-                )
-            if hasattr(getattr(lm, "tokenizer", None), "_request_with_retries"):
-                # A tokenizer that asks the same server, and is down when it is.
-                request = partial(self._patiently, _tokenizer_request, lm.tokenizer._request_with_retries)
-                changes.enter_context(patched(lm.tokenizer, _request_with_retries=request))
-            yield
+            if is_remote(tokenizer):
+                # It asks the same server, and is down when that is.
+                request = partial(self.patiently, _tokenizer_request, tokenizer._request_with_retries)
+                changes.enter_context(patched(tokenizer, _request_with_retries=request))
+            yield connections
 
-    def _checked_call(self, call: Callable[..., Any], **arguments: Any) -> Any:
-        parser = getattr(self._lm, "parse_generations", call)
-
-        def once() -> Any:
-            reply = call(**arguments)
-            check(reply, len(arguments.get("messages", [None])), parser.__module__.startswith("lm_eval."))
-            return reply
-
-        return self._patiently(once)
-
-    def _patiently(self, call: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+    def patiently(self, call: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
         attempt = 0
         while not self.stopped.is_set():
             attempt += 1
@@ -115,11 +98,6 @@ class _Connections(requests.Session):
             raise meaning_of(error) from None
         vars(response)["json"] = lambda: body
         return response
-
-
-def _payload(create: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
-    """With no end-of-sequence text, a class's own default applies, as it does in lm-eval's concurrent calls."""
-    return create(*args, **{name: value for name, value in kwargs.items() if (name, value) != ("eos", None)})
 
 
 def _tokenizer_request(request: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:

@@ -23,7 +23,7 @@ CONTRACT = {
         "TemplateAPI._create_payload": "messages eos",
         "TemplateAPI.parse_generations": "outputs",
     },
-    "lm_eval.models.gguf": {"GGUFLM.gguf_completion": "context"},
+    "lm_eval.models.gguf": {"GGUFLM": "base_url"},
     "lm_eval.tasks.manager": {"TaskManager": "include_defaults metadata", "TaskManager._load_spec": "spec"},
     "lm_eval.evaluator": {
         "evaluate": "lm task_dict limit samples system_instruction apply_chat_template fewshot_as_multiturn",
@@ -52,6 +52,7 @@ CONTRACT = {
             "_create_model": "pretrained",
             "_model_call": "inps",
             "_detect_batch_size": "",
+            "tok_decode": "tokens skip_special_tokens",
             "_model_generate": "context max_length stop",
             "_loglikelihood_tokens": "requests",
             "tok_batch_encode": "strings left_truncate_len",

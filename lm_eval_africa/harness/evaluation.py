@@ -64,11 +64,18 @@ def _run(
             stack.enter_context(staying_itself(lm))
         if isinstance(lm, DocumentModel):
             lm.meet(list(tasks.values()), given)
-        model = view(lm, bool(given["apply_chat_template"]))
+        model = view(lm, given["apply_chat_template"], session.model_args)
         answering = Answering(lm, model, tasks, session)
         for task in tasks.values():
             scored = _scored(task, given["limit"], (given["samples"] or {}).get(task.task_name), lm.world_size)
-            task.bind(system, model, scored, given["system_instruction"], bool(given["fewshot_as_multiturn"]))
+            task.bind(
+                system,
+                model,
+                answering.backend.as_done,
+                scored,
+                given["system_instruction"],
+                bool(given["fewshot_as_multiturn"]),
+            )
         job = digest([type(lm).__name__, {name: task.protocol for name, task in tasks.items()}])
         if store := session.open_store(lm, job):
             answering.use(stack.enter_context(closing(store)))

@@ -108,8 +108,7 @@ class Transformers(Engine):
             rows = self._shared_rows(questions, prompts) if self._causal else rows
         cut_off: set[tuple[int, ...]] = set()
         changes = {"_model_generate": self._generator(tree, cut_off), "batch_size_per_gpu": rows}
-        if fast:
-            changes |= {"tok_encode": self._known_tokens, "tok_batch_encode": self._known_batch}
+        changes |= {"tok_batch_encode": self._known_batch} | ({"tok_decode": self._decoder()} if self._causal else {})
         write = quietly(self.own_generate_until)
         for batch in self._batches(questions, prompts, rows):
             asked = unanswered(batch)
@@ -129,7 +128,7 @@ class Transformers(Engine):
         """As lm-eval would form them. The answered count too, so that a resumed run has an unbroken one's batches."""
         alike = defaultdict(list)
         for question in questions:
-            alike[question.settings["max_gen_toks"], question.settings.get("grammar")].append(question)
+            alike[repr(question.settings)].append(question)
         order = {
             question: (-len(prompt), question.context) for question, prompt in zip(questions, prompts, strict=True)
         }
@@ -173,6 +172,21 @@ class Transformers(Engine):
         ids = pad_sequence(rows, batch_first=True, padding_value=self.lm.tokenizer.pad_token_id, padding_side="left")
         return ids, pad_sequence([torch.ones_like(row) for row in rows], batch_first=True, padding_side="left")
 
+    @property
+    def _end_tokens(self) -> set[int]:
+        ends = self.lm.model.generation_config.eos_token_id
+        return {self.lm.eot_token_id, *(ends if isinstance(ends, list) else [ends])} - {None}
+
+    def _decoder(self) -> Any:
+        """What stands in for HFLM.tok_decode, which would drop the special tokens that mark reasoning."""
+        own, ends = self.lm.tok_decode, self._end_tokens
+
+        def decode(tokens: Any, **_: Any) -> str:
+            written = tokens if isinstance(tokens, int) else list(takewhile(lambda token: token not in ends, tokens))
+            return own(written, skip_special_tokens=False)
+
+        return decode
+
     @cached_property
     def _vocabulary(self) -> Any:
         from lm_eval_africa.engines.grammar import Vocabulary
@@ -182,8 +196,7 @@ class Transformers(Engine):
     def _generator(self, tree: CausalTree | EncoderDecoderTree | None, cut_off: set[tuple[int, ...]]) -> Any:
         """What stands in for HFLM._model_generate. It adds to `cut_off` each prompt whose answer ran into the cap."""
         lm, own = self.lm, self.lm._model_generate
-        ends = lm.model.generation_config.eos_token_id
-        ends = {lm.eot_token_id, *(ends if isinstance(ends, list) else [ends])} - {None}
+        ends = self._end_tokens
 
         def generate(context: torch.Tensor, max_length: int, stop: list[str], **settings: Any) -> torch.Tensor:
             cap = max_length - context.shape[1]
@@ -209,8 +222,9 @@ class Transformers(Engine):
                     settings["logits_processor"] = [lambda ids, logits: grammar(ids[:, start:].tolist(), logits)]
                 # Or a row that has ended its turn writes on for as long as its batch does.
                 settings.setdefault("eos_token_id", sorted(ends))
-                # Not lm-eval's max_length, which for an encoder-decoder grows with the batch's longest prompt.
-                output = own(context=context, max_length=start + cap, stop=stop, **(_GREEDY | settings))
+                # Not max_length: an encoder-decoder's grows with the batch's longest prompt, and a checkpoint's
+                # own max_new_tokens would win over it.
+                output = own(context=context, max_length=None, max_new_tokens=cap, stop=stop, **(_GREEDY | settings))
             for prompt, answer in zip(prompts, output[:, start:].tolist(), strict=False):
                 if len(answer) >= cap and not has_ended(answer):
                     cut_off.add(tuple(prompt))

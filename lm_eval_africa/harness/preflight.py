@@ -12,7 +12,7 @@ from lm_eval_africa.files.writing import check_folder
 from lm_eval_africa.harness import hiding
 from lm_eval_africa.harness.saving import Saving, output_folder
 from lm_eval_africa.harness.selection import select, with_metadata
-from lm_eval_africa.harness.session import Session
+from lm_eval_africa.harness.session import Session, own_copy
 from lm_eval_africa.harness.task import AfricaTask
 from lm_eval_africa.identity.arguments import SOURCES
 from lm_eval_africa.identity.fingerprints import identify
@@ -56,7 +56,7 @@ def _as_map(arguments: str | Mapping[str, Any] | None) -> dict[str, Any]:
 
 
 def _new_session(given: Mapping[str, Any], model_args: dict[str, Any], tracker: Any) -> Session:
-    session = Session(model_args=model_args, folder=output_folder(tracker), use_cache=given.get("use_cache"))
+    session = Session(model_args=own_copy(model_args), folder=output_folder(tracker), use_cache=given.get("use_cache"))
     if session.folder:
         check_folder(session.folder)
     # In Python, `pretrained` may be a model that is loaded already.

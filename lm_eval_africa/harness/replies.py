@@ -1,6 +1,7 @@
 """What a server's reply is: an answer, a refusal of one row, an outage to wait out, or a fault that no wait mends."""
 
 import json
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -25,6 +26,9 @@ _NETWORK_ERRORS = (
 )
 # The fields in which lm-eval's own classes look for an answer.
 _ANSWER_FIELDS = {"choices", "content", "text", "meta_info"}
+# OpenAI gives this no code of its own.
+_OUT_OF_ROOM = re.compile(r"(max_tokens|output limit)[\w ]* reached", re.IGNORECASE)
+_CUT_OFF = ("length", "max_tokens", "model_length", "model_context_window_exceeded")
 _QUOTED_CHARACTERS = 2000
 
 
@@ -38,8 +42,8 @@ class RefusedError(Exception):
     """The server will not answer this row."""
 
 
-class NoTextError(RefusedError):
-    """A null in the answer's place, with no reason. Some servers say so that reasoning has used up the cap."""
+class OutOfRoomError(Exception):
+    """The cap ran out before the model wrote any text."""
 
 
 def meaning_of(error: Exception) -> Exception:
@@ -57,6 +61,8 @@ def meaning_of(error: Exception) -> Exception:
     # LiteLLM makes up this status, with no headers, for an error inside a reply of 200.
     if status == 422 and not headers:
         return OutageError(reason)
+    if status == 400 and _OUT_OF_ROOM.search(reason):
+        return OutOfRoomError(reason)
     if status in _REFUSING:
         return RefusedError(reason)
     if 400 <= status < 500 and status not in _BUSY:
@@ -106,8 +112,26 @@ def _check_choices(choices: Any, prompts: int) -> None:
         if message.get("content") is None and choice.get("text") is None and not choice.get("logprobs"):
             has_reasoned = message.get("reasoning") or message.get("reasoning_content")
             if not (has_reasoned or choice.get("finish_reason") == "length"):
-                raise NoTextError("the reply holds no text")
+                raise RefusedError("the reply holds no text")
             choice.update(text="", message={"content": ""})
+
+
+def cut_off(reply: Any) -> list[bool | None]:
+    """For each answer in a checked reply, whether it ran into the cap. None where the server does not say."""
+    reasons = []
+    for part in reply if isinstance(reply, list) else [reply]:
+        if "choices" in part:
+            reasons += [one.get("finish_reason") for one in sorted(part["choices"], key=lambda one: one["index"])]
+        else:
+            of_sglang = (part.get("meta_info") or {}).get("finish_reason")
+            reasons.append(of_sglang.get("type") if isinstance(of_sglang, dict) else part.get("stop_reason"))
+    return [reason in _CUT_OFF if reason else None for reason in reasons]
+
+
+def has_prompt_scores(reply: Any) -> bool:
+    """A server that ignores `echo` scores only the token that it writes, and every label would tie."""
+    choices = reply.get("choices", []) if isinstance(reply, dict) else []
+    return all(len((choice.get("logprobs") or {}).get("token_logprobs") or ()) > 2 for choice in choices)
 
 
 def _text_of(parts: list[Any]) -> str:

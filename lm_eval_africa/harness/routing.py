@@ -1,5 +1,7 @@
-"""Sending our tasks' requests to the right back end, and all others where they went before."""
+"""Which back end serves a model, and sending our tasks' requests to it and all others where they went before."""
 
+import importlib
+import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -8,53 +10,50 @@ from typing import Any
 from lm_eval.api.instance import Instance
 
 from lm_eval_africa.errors import UserError
-from lm_eval_africa.harness.backend import Backend, Engine
+from lm_eval_africa.harness.backend import Backend
 from lm_eval_africa.harness.patching import patched
-from lm_eval_africa.harness.questions import Keep
-from lm_eval_africa.harness.server import ChatServer, Server
 from lm_eval_africa.harness.task import AfricaTask
-from lm_eval_africa.harness.view import is_instance
-from lm_eval_africa.prompting.caps import CAP_NAMES
-from lm_eval_africa.prompting.settings import ModelView
+
+# From lm-eval's class to ours, a subclass before its parent. Neither module is imported unless it is in use.
+_BACKENDS = {
+    # The multimodal classes prepare their inputs in their own way.
+    "hf_vlms.HFMultimodalLM": "backend.Backend",
+    "hf_audiolm.HFAUDIOLMQWEN": "backend.Backend",
+    "vllm_vlms.VLLM_VLM": "backend.Backend",
+    "huggingface.HFLM": "hf.Transformers",
+    "vllm_causallms.VLLM": "vllm.Vllm",
+    "sglang_causallms.SGLangLM": "backend.Sglang",
+    "gguf.GGUFLM": "providers.Gguf",
+    "litellm_llms.LiteLLMChatCompletion": "providers.LiteLlm",
+    "anthropic_llms.AnthropicChat": "providers.Anthropic",
+    "openai_completions.LocalChatCompletion": "providers.ChatCompletions",
+    "openai_completions.LocalCompletionsAPI": "providers.Completions",
+    "api_models.TemplateAPI": "providers.Api",
+}
 
 
-def backend_for(lm: Any, model: ModelView, tasks: Mapping[str, AfricaTask], keep: Keep, attempts: int) -> Backend:
-    """The model's back end, checked to serve these tasks."""
-    backend = Backend(lm, model, keep)
-    # The multimodal subclasses prepare their inputs in their own way.
-    text_only = not getattr(lm, "MULTIMODAL", False)
-    if text_only and is_instance(lm, "huggingface", "HFLM"):
-        from lm_eval_africa.harness.hf import Transformers
-
-        backend = Transformers(lm, model, keep)
-    elif text_only and is_instance(lm, "vllm_causallms", "VLLM"):
-        from lm_eval_africa.harness.vllm import Vllm
-
-        backend = Vllm(lm, model, keep)
-    elif is_instance(lm, "openai_completions", "LocalChatCompletion"):
-        capped = [name for name, task in tasks.items() if set(task.config.generation_kwargs or ()) & set(CAP_NAMES)]
-        backend = ChatServer(lm, model, keep, attempts, capped)
-    elif is_instance(lm, "api_models", "TemplateAPI") or is_instance(lm, "gguf", "GGUFLM"):
-        backend = Server(lm, model, keep, attempts)
-    for task in tasks.values():
-        _check(backend, task)
-    return backend
+def backend_class(lm: Any) -> type[Backend]:
+    for theirs, ours in _BACKENDS.items():
+        module, name = theirs.split(".")
+        if isinstance(lm, getattr(sys.modules.get(f"lm_eval.models.{module}"), name, ())):
+            module, name = ours.split(".")
+            return getattr(importlib.import_module(f"lm_eval_africa.harness.{module}"), name)
+    return Backend
 
 
-def _check(backend: Backend, task: AfricaTask) -> None:
-    lm, model, spec = backend.lm, backend.model, task.plan.spec
+def check(backend: Backend, task: AfricaTask) -> None:
+    """Refuse a task that this back end cannot serve."""
+    model, spec = backend.model, task.plan.spec
     if spec.family.ranks:
-        by_server = is_instance(lm, "api_models", "TemplateAPI") and (
-            not model.encoder or (model.chat and model.chat.request)
-        )
-        if by_server or isinstance(backend, ChatServer) or getattr(lm, "enable_thinking", None):
+        is_conversation = bool(model.chat and model.chat.request)
+        if not backend.can_rank or is_conversation or getattr(backend.lm, "enable_thinking", None):
             raise UserError(cannot_rank(task))
         words = list(task.plan.task.words.values())
-        if model.encoder and len(set(map(tuple, model.encoder.bare(words)))) < len(words):
+        if model.encoder and len(set(map(tuple, model.encoder.bare(words))) - {()}) < len(words):
             raise UserError(f"{spec.name}: this model's tokenizer cannot tell the label_words apart. Choose others.")
-    elif isinstance(backend, ChatServer) and not model.chat:
+    elif backend.takes(backend.lm) == "conversations" and not model.chat:
         raise UserError("A chat completions model takes conversations. Add --apply_chat_template.")
-    elif task.plan.options.constrain and not isinstance(backend, Engine):
+    elif task.plan.options.constrain and not backend.can_constrain:
         raise UserError("The option constrain needs --model hf or --model vllm. Remove it for this model.")
 
 

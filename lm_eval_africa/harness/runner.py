@@ -13,7 +13,7 @@ from lm_eval_africa.harness import hiding
 from lm_eval_africa.harness.hook import install, require_on
 from lm_eval_africa.harness.patching import patched
 from lm_eval_africa.harness.saving import Saving
-from lm_eval_africa.harness.session import Session
+from lm_eval_africa.harness.session import Session, own_copy
 from lm_eval_africa.identity.fingerprints import identify
 
 # Keys of lm-eval's --config file that ask for something that our commands do not do.
@@ -72,7 +72,7 @@ class Runner:
         config = self.config
         with hiding.from_logs_and_errors(config.model_args):
             identified = identify(config.model, config.model_args, must_exist=True)
-        return Session(config.model, dict(config.model_args), identified, use_cache=config.use_cache)
+        return Session(config.model, own_copy(config.model_args), identified, use_cache=config.use_cache)
 
     @cached_property
     def lm(self) -> Any:

@@ -3,7 +3,7 @@
 import logging
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -115,3 +115,8 @@ class Session:
 def cache_name(cache_db: str) -> str:
     """The value of --use_cache, from the file of lm-eval's CachingLM."""
     return re.sub(r"(_rank\d+)?\.db$", "", cache_db)
+
+
+def own_copy(model_args: Mapping[str, Any]) -> dict[str, Any]:
+    """lm-eval's vLLM class takes a key out of the chat_template_args that it is given."""
+    return {name: dict(value) if isinstance(value, dict) else value for name, value in model_args.items()}

@@ -28,8 +28,10 @@ def has_changed(
             return reply.index(max(reply))
         if not isinstance(reply, Answer):
             return None
-        task, document = tasks[question.task_name].plan.task, question.requests[0].doc
-        return valid_prediction(task, document, reply) or final_text(reply)
+        task, request = tasks[question.task_name], question.requests[0]
+        return valid_prediction(task.plan.task, request.doc, task.reading(request, reply).for_the_filter) or final_text(
+            reply
+        )
 
     def agree(question: Question, one: Reply | None, other: Reply | None) -> bool:
         if isinstance(one, list) and isinstance(other, list):

@@ -11,7 +11,7 @@ from typing import Any
 from lm_eval.api.instance import Instance
 from lm_eval.api.task import ConfigurableTask
 
-from lm_eval_africa.answers import REASONING_CLOSES, Answer
+from lm_eval_africa.answers import Answer
 from lm_eval_africa.documents import Document
 from lm_eval_africa.errors import UserError
 from lm_eval_africa.harness.filters import filter_arguments
@@ -24,6 +24,7 @@ from lm_eval_africa.prompting.building import Builder, Prompt
 from lm_eval_africa.prompting.caps import CAP_NAMES
 from lm_eval_africa.prompting.options import merged_metadata
 from lm_eval_africa.prompting.plan import Plan
+from lm_eval_africa.prompting.replies import Reading, read
 from lm_eval_africa.prompting.settings import DEFAULT_SEED, ModelView, RunSettings, shot_count
 from lm_eval_africa.prompting.signature import RESULTS_FORMAT, protocol, signature
 
@@ -127,15 +128,22 @@ class AfricaTask(ConfigurableTask):
         self,
         system: System,
         model: ModelView,
+        as_done: Callable[[dict[str, Any]], dict[str, Any]],
         scored: Sequence[Document],
         system_instruction: str | None,
         multiturn: bool,
     ) -> None:
-        """Meet the model. `scored` are the documents of all ranks."""
+        """Meet the model. `scored` are the documents of all ranks, and `as_done` gives what settings come to."""
         generation = dict(self.config.generation_kwargs or {})
         usual_stops = self.plan.spec.family.config.get("generation_kwargs", {}).get("until")
-        if (model.chat or model.reasoning) and generation and generation["until"] == usual_stops:
-            generation["until"] = []
+        self.own_stop = usual_stops[0] if generation and generation["until"] == usual_stops else None
+        if self.own_stop and (model.chat or model.reasons):
+            generation["until"], self.own_stop = [], None
+        if generation and model.users_cap and not generation.keys() & set(CAP_NAMES):
+            generation["max_gen_toks"] = model.users_cap
+        # transformers takes a cap on the prompt and the answer together, too.
+        self.has_users_cap = any(generation.get(name) for name in (*CAP_NAMES, "max_length"))
+        generation = generation and as_done(generation)
         run = RunSettings(shot_count(self.config.num_fewshot), self.seed, system_instruction, multiturn, generation)
         self._builder = Builder(self.plan, run, model)
         self._scored, self.system = scored, system.called(self.plan.options.name)
@@ -185,20 +193,28 @@ class AfricaTask(ConfigurableTask):
             settings["grammar"] = self.plan.task.grammar(document)
         yield prompt.context, settings
 
+    def prompt_of(self, request: Instance) -> Prompt:
+        return self._prompts[request.doc["id"]]
+
+    def set_prompt(self, request: Instance, prompt: Prompt) -> None:
+        self._prompts[request.doc["id"]] = prompt
+
+    def reading(self, request: Instance, reply: str) -> Reading:
+        stop = None if request.arguments[1]["until"] else self.own_stop
+        is_cut_off = self._reached_cap(request.doc, reply)
+        return read(self.plan.task, self.builder.model, request.doc, reply, is_cut_off, stop)
+
     def apply_filters(self) -> None:
-        model = self.builder.model
-        if self.plan.spec.family.ranks or not (model.encoder or model.reasoning):
+        if self.plan.spec.family.ranks or not self.plan.is_prompted:
             return super().apply_filters()
         with ExitStack() as changes:
             for instance in self._instances:
-                answer = instance.resps[0]
-                cut_off = self._reached_cap(instance.doc, answer)
-                if model.encoder:
-                    self._prompts[instance.doc["id"]].diagnostics["cut_off"] = float(cut_off)
-                # Reasoning whose opening mark is in the prompt, or was stripped, must not pass for an answer.
-                inside = model.reasoning and not self.plan.options.constrain and (model.reasoning.opened or cut_off)
-                if inside and not REASONING_CLOSES.search(answer):
-                    changes.enter_context(patched(instance, resps=[f"<think>{answer}"]))
+                reading = self.reading(instance, instance.resps[0])
+                if self.builder.model.tells_cut_off:
+                    self.prompt_of(instance).diagnostics["cut_off"] = float(reading.is_cut_off)
+                # The sample keeps the reply as it was written.
+                if (text := reading.for_the_filter) != instance.resps[0]:
+                    changes.enter_context(patched(instance, resps=[text]))
             return super().apply_filters()
 
     def prediction(self, results: Sequence[Any]) -> Any:
@@ -229,7 +245,9 @@ class AfricaTask(ConfigurableTask):
             return answer.cut_off
         # Other engines do not say why they stopped, so count the answer's tokens.
         encoder, cap = self.builder.model.encoder, self._prompts[document["id"]].cap or 0
-        return bool(encoder and len(answer.encode(errors="replace")) >= cap and encoder.lengths([answer])[0] >= cap)
+        return bool(
+            encoder and cap and len(answer.encode(errors="replace")) >= cap and encoder.lengths([answer])[0] >= cap
+        )
 
     def aggregation(self) -> dict[str, Callable[[Sequence[Any]], float]]:
         if self.predict_only or self._builder is None:
@@ -241,6 +259,12 @@ class AfricaTask(ConfigurableTask):
         ids = [row["id"] for rank in range(self._world_size) for row in self._scored[rank :: self._world_size]]
         self.values[metric] = dict(zip(ids, values, strict=True))
         return self._aggregation_list[metric](values)
+
+    def _reports(self, metric: str) -> bool:
+        model = self.builder.model
+        if metric == "cut_off":
+            return model.tells_cut_off
+        return metric not in catalog.DIAGNOSTICS or model.encoder is not None
 
     def dump_config(self) -> dict[str, Any]:
         config = super().dump_config()
@@ -254,6 +278,9 @@ class AfricaTask(ConfigurableTask):
             "settings": self.protocol,
             "benchmark_data": self.plan.is_benchmark,
         }
+        if not self.predict_only:
+            # lm-eval's loggers expect every listed metric in every sample.
+            config["metric_list"] = [entry for entry in config["metric_list"] if self._reports(entry["metric"])]
         config |= {"num_fewshot": self.protocol["shots"], "doc_to_text": self.plan.template.source}
         return config | (
             {"generation_kwargs": dict(self.builder.run.generation)} if "generation_kwargs" in config else {}

@@ -1,5 +1,6 @@
 """lm-eval's VLLM class on the fast path."""
 
+import sys
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -12,12 +13,14 @@ from lm_eval_africa.answers import Answer
 from lm_eval_africa.engines import vllm
 from lm_eval_africa.engines.tree import Score
 from lm_eval_africa.harness import vllm_outputs
-from lm_eval_africa.harness.backend import AUTO_BATCH, Engine, batches, requests_of, twins
+from lm_eval_africa.harness.backend import AUTO_BATCH, Engine, batches, quietly, requests_of, twins
 from lm_eval_africa.harness.contract import verify
 from lm_eval_africa.harness.patching import patched
 from lm_eval_africa.harness.questions import Question, unanswered
 
 VLLM = vllm_causallms.VLLM
+_USUAL_BLOCK = 16
+_ATTENTION_LAYERS = {"full_attention", "sliding_attention", "chunked_attention"}
 
 
 class Vllm(Engine):
@@ -34,23 +37,38 @@ class Vllm(Engine):
         return self.overridden(VLLM, "_loglikelihood_tokens") or vllm.obstacle(lm.model_args, caching)
 
     def rank(self, questions: list[Question], fast: bool) -> None:
-        if fast and self.can_be_fast():
-            self._rank_by_tree(unanswered(questions))
-        elif self.overridden(VLLM, "loglikelihood", "_loglikelihood_tokens"):
-            super().rank(questions, fast)
-        else:
-            self._rank_label_by_label(unanswered(questions))
+        with self.progress(questions, "Ranking labels") as self._progress:
+            if fast and self.can_be_fast():
+                block = self._block_size
+                self._rank_by_tree([one for one in unanswered(questions) if vllm.tree_is_cheaper(self.job(one), block)])
+            if not unanswered(questions):
+                return
+            if self.overridden(VLLM, "loglikelihood", "_loglikelihood_tokens"):
+                super().rank(questions, fast)
+            else:
+                self._rank_label_by_label(unanswered(questions))
+
+    @property
+    def _block_size(self) -> int:
+        """The prefix cache holds only whole blocks of this many tokens."""
+        if self.lm.data_parallel_size <= 1:
+            return self.lm.model.llm_engine.vllm_config.cache_config.block_size
+        # There is no engine to ask, and vLLM gives a hybrid model blocks of up to thousands of tokens.
+        configuration = self.lm._config.get_text_config()
+        kinds = set(getattr(configuration, "layer_types", None) or ())
+        is_hybrid = bool(kinds - _ATTENTION_LAYERS) or any("mamba" in name for name in configuration.to_dict())
+        return sys.maxsize if is_hybrid else self.lm.model_args.get("block_size") or _USUAL_BLOCK
 
     def _rank_by_tree(self, questions: list[Question]) -> None:
         same = sorted(twins(questions), key=lambda group: group[0].context)
 
         def generate(prompts: list[list[int]], parameters: list[Any], receive: vllm.Receive) -> None:
-            # "auto" also shows vLLM's own progress bar.
-            with patched(self.lm, batch_size="auto"):
-                self._watched(self.lm._model_generate, prompts, True, parameters, receive)
+            self._watched(self.lm._model_generate, prompts, True, parameters, receive)
 
         def report(finished: list[tuple[int, list[Score]]]) -> None:
-            self.keep([(question, scores) for job, scores in finished for question in same[job]])
+            replies = [(question, scores) for job, scores in finished for question in same[job]]
+            self.keep(replies)
+            self._progress.update(len(replies))
 
         vllm.score(generate, [self.job(group[0]) for group in same], max(1, self.lm.data_parallel_size), report)
 
@@ -80,8 +98,9 @@ class Vllm(Engine):
         left = unanswered(questions)
         # A subclass's answers are known only when its call is over.
         size = AUTO_BATCH if self.is_stored and self._has_own_answers else vllm.DOCUMENTS_PER_CALL
-        for batch in batches(left, len(left) if self.lm.data_parallel_size > 1 else size):
-            self._write(batch, fast)
+        with self.progress(questions, "Writing answers") as self._progress:
+            for batch in batches(left, len(left) if self.lm.data_parallel_size > 1 else size):
+                self._write(batch, fast)
 
     @property
     def _has_own_answers(self) -> bool:
@@ -92,7 +111,7 @@ class Vllm(Engine):
         own, own_settings = lm._model_generate, lm.modify_gen_kwargs
         by_prompt = defaultdict(list)
         for question in questions:
-            by_prompt[hash(tuple(self._known_tokens([question.context])[0]))].append(question)
+            by_prompt[hash(tuple(self.encoder.encode([question.context])[0].ids()))].append(question)
         cut_off = set()
 
         def settings(*args: Any, **kwargs: Any) -> tuple[Any, ...]:
@@ -115,17 +134,15 @@ class Vllm(Engine):
                         text = postprocess_generated_text(written.text, stops, lm.think_end_token)
                         replies.append((asking[0], Answer.of(text, asking[0] in cut_off)))
                 self.keep(replies)
+                self._progress.update(len(outputs))
 
             return self._watched(own, requests, generate, sampling_params, receive)
 
-        changes = {"batch_size": "auto", "tok_encode": self._known_tokens} if fast else {}
+        changes = {"batch_size": "auto"} if fast else {}
         with patched(lm, _model_generate=generate, modify_gen_kwargs=settings, **changes):
-            texts = self.own_generate_until(requests_of(questions))
+            texts = quietly(self.own_generate_until)(requests_of(questions))
         pairs = zip(questions, texts, strict=True)
         self.keep([(question, Answer.of(text, question in cut_off)) for question, text in pairs])
-
-    def _known_tokens(self, texts: Sequence[str]) -> list[list[int]]:
-        return [tokens.ids() for tokens in self.encoder.encode(texts)]
 
     def _watched(
         self,
@@ -136,6 +153,8 @@ class Vllm(Engine):
         receive: vllm.Receive,
     ) -> list[Any]:
         def call() -> list[Any]:
-            return model_generate(requests=prompts, generate=generate, sampling_params=parameters)
+            # With "auto" vLLM would show its own progress bar, which divides by zero where bars are disabled.
+            with patched(self.lm, batch_size=len(prompts)):
+                return model_generate(requests=prompts, generate=generate, sampling_params=parameters)
 
         return vllm_outputs.generate(self.lm, call, prompts, parameters or [None] * len(prompts), receive)

@@ -102,5 +102,7 @@ def _replica(build: Callable[..., Any], folder: Path, **arguments: Any) -> Any:
             path.replace(path.with_suffix(".whole"))
 
     llm = build(**arguments)
+    # vLLM's progress bar divides by zero where bars are disabled.
+    llm.generate = partial(llm.generate, use_tqdm=False)
     llm.llm_engine.step = partial(_step_and_tell, llm.llm_engine.step, leave)
     return llm

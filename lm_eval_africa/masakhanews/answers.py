@@ -29,6 +29,16 @@ _DENIAL = re.compile(
 )
 _JOINS = re.compile(r"(?:[^\w\n.]|_){0,6}(?:(?:or|and|and/or)(?: maybe| perhaps| possibly)?[\W_]{1,6})?", re.I)
 _LOOK_BACK = 60
+# What may stand round a topic that is given as the answer, and not just mentioned. No bullet or number does.
+_WRAP = r"[*_\"'`\[({]*"
+_BARE_LEAD = re.compile(rf"\s*(?:#+ )?{_WRAP}(?:\s*{_WRAP}(?:final )?\w+{_WRAP}:{_WRAP}\s*{_WRAP})?", re.IGNORECASE)
+_SENTENCE_LEAD = re.compile(
+    rf"{_WRAP}th(?:e|is) (?:main )?(?:(?:answer|{_NOUN})(?: (?:of|for) th(?:e|is)(?: news)? \w+)? is"
+    rf"|(?:news )?(?:article|text|story) (?:is about|belongs to(?: the topic(?: of)?)?)):? {_WRAP}",
+    re.IGNORECASE,
+)
+_ANSWER_LEAD = re.compile(rf"(?:#+ )?{_WRAP}(?:final )?(?:answer|{_NOUN}){_WRAP}:{_WRAP}\s*{_WRAP}", re.IGNORECASE)
+_ENDED = re.compile(r"[*_\"'`\])}]*(?:[ \t]*\n|[.!](?![.?])|(?<=\"),)")
 
 
 class TopicReader:
@@ -41,6 +51,7 @@ class TopicReader:
         spellings |= {other: topic for other, topic in OTHER_SPELLINGS.items() if words.get(topic, topic) == topic}
         spellings |= {unicodedata.normalize("NFC", word): topic for topic, word in words.items()}
         longest_first = sorted(spellings, key=len, reverse=True)
+        self._spellings = longest_first
         self._topics = [spellings[word] for word in longest_first]
         # A one-letter label keeps its case, or every "a" would be an answer.
         choices = "|".join(f"((?{'i' * (len(word) > 1)}:{re.escape(word)}))" for word in longest_first)
@@ -52,6 +63,29 @@ class TopicReader:
             text = "\n".join(f"{key}: {value}" for key, value in fields.items())
         topics = self._candidates(unicodedata.normalize("NFC", text))
         return topics.pop() if len(topics) == 1 and topics <= self._offered else INVALID
+
+    def opening_answer(self, text: str) -> str:
+        """The topic that a text opens with, as a line or a sentence of its own. Empty if there is none."""
+        return self._stated(unicodedata.normalize("NFC", text), _BARE_LEAD)
+
+    def given_answer(self, text: str) -> str:
+        """The topic that an unfinished text has given as its answer. Empty if there is none."""
+        text = unicodedata.normalize("NFC", text)
+        # The cut may have fallen just after the topic.
+        lines = [f"{line}\n" for line in text.splitlines()]
+        marked = {self._stated(line, _ANSWER_LEAD) for line in lines} - {""}
+        if opening := self._stated(f"{text}\n", _BARE_LEAD) or self._stated(f"{text}\n", _SENTENCE_LEAD):
+            return opening
+        words = text.split()
+        # One topic over and over, of which the last may be cut short.
+        if len(set(words[:-1])) == 1 and len(words) > 2:
+            return words[0]
+        return "\n".join(sorted(marked))
+
+    def _stated(self, text: str, lead: re.Pattern[str]) -> str:
+        mention = self._mention.search(text, 0, 2 * _LOOK_BACK + max(map(len, self._spellings)))
+        is_stated = mention and lead.fullmatch(text, 0, mention.start()) and _ENDED.match(text, mention.end())
+        return mention[0] if mention and is_stated else ""
 
     def _candidates(self, text: str) -> set[str]:
         mentions = list(self._mention.finditer(text))

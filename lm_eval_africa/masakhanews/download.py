@@ -21,7 +21,8 @@ def _fetch(name: str, stage: Path) -> Path:
 
     source = f"{name} of {REPOSITORY}"
     try:
-        listed = hub.get_hf_file_metadata(hub.hf_hub_url(REPOSITORY, name, repo_type="dataset", revision=REVISION))
+        url = hub.hf_hub_url(REPOSITORY, name, repo_type="dataset", revision=REVISION)
+        listed = hub.get_hf_file_metadata(url, retry_on_errors=True)
         path = Path(hub.hf_hub_download(REPOSITORY, name, repo_type="dataset", revision=REVISION, local_dir=stage))
     except Exception as error:  # The hub's HTTP client, and so its errors, change between versions.
         raise download_failed(source, error) from None

@@ -19,6 +19,7 @@ _MARKED_INTENT = re.compile(
     re.IGNORECASE | re.ASCII,
 )
 _MARKED_ANSWER = re.compile(r"\banswer[*_\"']{0,3}(?: is\b:?|\s?:)", re.IGNORECASE)
+_CUE = re.compile(r"^\W*\w+\W{0,2}:")
 _LEAD_IN_END = re.compile(r":|[.!?] (?=\S)")
 
 
@@ -58,6 +59,26 @@ def read_intent(answer: str) -> str:
     text = final_text(answer)
     named = {intent.lower() for intent in _MARKED_INTENT.findall(text) or _INTENT.findall(text)}
     return named.pop() if len(named) == 1 else ""
+
+
+def is_whole_answer(line: str, tokens: Sequence[str], answer_format: str) -> bool:
+    """Whether a line is an answer and nothing else: tags, spans or the utterance, and then an intent."""
+    intent = _closing_intent(line)
+    if not intent:
+        return False
+    rest = _CUE.sub("", line[: line.lower().rindex(intent)], count=1)
+    if answer_format == "tags":
+        return _is_mostly_labels(_words(rest))
+    return "]" in rest or fold(rest.strip(_PUNCTUATION + " ")) == fold("".join(tokens).strip(_PUNCTUATION))
+
+
+def given_annotation(text: str, tokens: Sequence[str], answer_format: str) -> str:
+    """The part of an unfinished text that holds its answer. Empty if it has given none."""
+    whole = next((line for line in text.splitlines() if is_whole_answer(line, tokens, answer_format)), "")
+    finished = text.rpartition("\n")[0]
+    # An answer over several lines shows that it is whole by being well formed.
+    has_slots = answer_format == "tags" or "]" in finished
+    return whole or (finished if has_slots and not read_annotation(finished, tokens, answer_format).fault else "")
 
 
 def _words(text: str) -> list[str]:

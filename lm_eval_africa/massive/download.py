@@ -36,14 +36,18 @@ def _fetch(stage: Path) -> Path:
     import requests
     from huggingface_hub import constants
     from tqdm import tqdm
+    from urllib3.util import Retry
 
     url = os.environ.get("LM_EVAL_AFRICA_MASSIVE_URL", URL)
     if constants.HF_HUB_OFFLINE:
         raise download_failed(url, "it is not cached, and HF_HUB_OFFLINE is set.")
-    archive = stage / "archive"
+    archive, session = stage / "archive", requests.Session()
+    busy = Retry(total=5, connect=1, backoff_factor=1, status_forcelist=(408, 429, 500, 502, 503, 504))
+    session.mount(url, requests.adapters.HTTPAdapter(max_retries=busy))
     try:
         with (
-            requests.get(url, stream=True, timeout=60) as response,
+            session,
+            session.get(url, stream=True, timeout=60) as response,
             archive.open("wb") as file,
             tqdm(total=SIZE, desc="MASSIVE 1.1", unit="B", unit_scale=True) as progress,
         ):

@@ -9,6 +9,7 @@ from typing import Any
 from lm_eval_africa.documents import Document
 from lm_eval_africa.errors import WindowError
 from lm_eval_africa.prompting import fitting
+from lm_eval_africa.prompting.caps import Cap
 from lm_eval_africa.prompting.composing import Composer
 from lm_eval_africa.prompting.fitting import Draft
 from lm_eval_africa.prompting.formulation import CONTENT_FREE, first_words
@@ -46,6 +47,20 @@ class Builder:
         worst = min(drafts, key=lambda draft: draft.spare)
         if worst.spare < 0:
             raise WindowError(self._what_would_fit(worst))
+        return self._finished(drafts)
+
+    def with_cap(self, document: Document, cap: int, shorten: bool = False) -> Prompt:
+        """A document's prompt with as much of this cap as fits. To `shorten` gives up to half the article for it."""
+        [draft] = self._fitted([document])
+        assert draft.cap is not None
+        least = draft.cap.least
+        if shorten and self.model.encoder:
+            least = min(cap, least + draft.spare + self.model.encoder.lengths([draft.body])[0] // 2)
+        draft.cap = Cap(least, cap)
+        fitting.fit(self.composer, [draft])
+        return self._finished([draft])[0]
+
+    def _finished(self, drafts: Sequence[Draft]) -> list[Prompt]:
         baselines = self._baselines(drafts) if self.plan.options.calibrate else [None] * len(drafts)
         return [
             Prompt(

@@ -10,6 +10,8 @@ from lm_eval_africa.prompting.composing import Composer
 # lm-eval takes the cap under any of these names.
 CAP_NAMES = ("max_gen_toks", "max_new_tokens", "max_tokens", "max_completion_tokens")
 REASONING_TOKENS = 8192
+# A reply that our cap cuts off before its answer gets more room, up to this.
+MOST_TOKENS = 16_384
 # Room for words round the answer. Chat models use more of them.
 _PLAIN_SLACK, _CHAT_SLACK = 16, 64
 _GOLD_SLACK = 4
@@ -39,7 +41,7 @@ def answer_caps(composer: Composer, documents: Sequence[Document]) -> list[Cap]:
 
     # A grammar lets a model spell an answer byte by byte, and ends the answer itself.
     length = in_bytes if task.options.constrain else in_tokens
-    thinking = REASONING_TOKENS if model.reasoning and not composer.answers_at_once else 0
+    thinking = REASONING_TOKENS if model.reasons and not composer.answers_at_once else 0
     slack = thinking + (_CHAT_SLACK if model.chat else _PLAIN_SLACK)
     caps = []
     for document in documents:

@@ -4,13 +4,14 @@ from typing import Any
 
 from lm_eval_africa.documents import Document
 from lm_eval_africa.errors import UserError
+from lm_eval_africa.prompting.chat import Messages
 from lm_eval_africa.prompting.formulation import Formulation, first_words
-from lm_eval_africa.prompting.settings import Messages, ModelView, RunSettings
+from lm_eval_africa.prompting.settings import ModelView, RunSettings
 from lm_eval_africa.prompting.shots import Shots
 from lm_eval_africa.prompting.templates import MAX_PROMPT_CHARACTERS, AnswerForm, Template, Turn
 
-# A shot's body and its answer.
-Example = tuple[str, str]
+# A shot and its answer.
+Example = tuple[Turn, str]
 
 
 class Composer:
@@ -30,19 +31,18 @@ class Composer:
         """Shots with their bodies cut to `words`."""
         for shot in shots:
             if (shot["id"], words) not in self._examples:
-                body = self._turn(shot, first_words(self.task.parts(shot)[1], words)).body
-                self._examples[shot["id"], words] = body, self.model.as_text(self.task.answer(shot))
+                turn = self._turn(shot, first_words(self.task.parts(shot)[1], words))
+                self._examples[shot["id"], words] = turn, self.model.as_text(self.task.answer(shot))
         return [self._examples[shot["id"], words] for shot in shots]
 
     def text(self, document: Document, body: str, examples: list[Example]) -> str:
         """The prompt as the model reads it."""
         turn = self._turn(document, body)
         if self.model.chat is None:
-            text = _paragraphs(self.run.system_instruction, self._run_on(turn, examples, self._asked(turn.body)))
+            text = _paragraphs(self.run.system_instruction, self._run_on(turn, examples, turn.asked))
         else:
-            text = self.model.chat.text(self._conversation(turn, examples))
-            text += self.model.reasoning.closing if self.model.reasoning and self.answers_at_once else ""
-            text += self.form.cue if self.prefills else ""
+            render = self.model.chat.text_at_answer if self.answers_at_once else self.model.chat.text
+            text = render(self._conversation(turn, examples)) + (turn.cue if self.prefills else "")
         if len(text) > MAX_PROMPT_CHARACTERS:
             raise UserError(
                 f"{self.task.spec.name}, id {document['id']}: the prompt passes the limit of "
@@ -59,22 +59,20 @@ class Composer:
         fixed = self.model.as_text(self.task.parts(document)[0])
         return self.template.render(self.task.variables(document, fixed, self.model.as_text(body)))
 
-    def _asked(self, body: str) -> str:
-        return f"{body}\n{self.form.cue}".strip()
-
     def _run_on(self, turn: Turn, examples: list[Example], question: str) -> str:
-        return _paragraphs(turn.instruction, *(f"{self._asked(body)} {answer}" for body, answer in examples), question)
+        return _paragraphs(turn.instruction, *(f"{shot.asked} {answer}" for shot, answer in examples), question)
 
     def _conversation(self, turn: Turn, examples: list[Example]) -> Messages:
-        def question(body: str) -> str:
-            return body if self.prefills else self._asked(body)
+        def question(one: Turn) -> str:
+            return one.body if self.prefills else one.asked
 
         if self.run.multiturn and examples:
-            lead = f"{self.form.cue} " if self.prefills else ""
-            contents = [text for body, answer in examples for text in (question(body), lead + answer)]
-            contents = [_paragraphs(turn.instruction, contents[0]), *contents[1:], question(turn.body)]
+            contents = []
+            for shot, answer in examples:
+                contents += [question(shot), f"{shot.cue} {answer}" if self.prefills else answer]
+            contents = [_paragraphs(turn.instruction, contents[0]), *contents[1:], question(turn)]
         else:
-            contents = [self._run_on(turn, examples, question(turn.body))]
+            contents = [self._run_on(turn, examples, question(turn))]
         system = [{"role": "system", "content": self.run.system_instruction}] if self.run.system_instruction else []
         return system + [
             {"role": "assistant" if place % 2 else "user", "content": content} for place, content in enumerate(contents)

@@ -26,7 +26,7 @@ def fit(composer: Composer, drafts: Sequence[Draft]) -> None:
     """Write each draft's text, cutting its body as far as needed. One that cannot fit keeps a negative `spare`."""
     if not composer.task.spec.family.ranks:
         for draft, cap in zip(drafts, answer_caps(composer, [draft.document for draft in drafts]), strict=True):
-            draft.cap = cap
+            draft.cap = draft.cap or cap
     while drafts:
         _measure(composer, drafts)
         drafts = [draft for draft in drafts if draft.spare < 0 and draft.body and _shorten(composer, draft)]
@@ -50,7 +50,9 @@ def _measure(composer: Composer, drafts: Sequence[Draft]) -> None:
     if model.encoder is None or model.window is None:
         return
     ranks = composer.task.spec.family.ranks
-    prompts = model.encoder.encode([draft.text.rstrip() if ranks else draft.text for draft in drafts])
+    prompts = model.encoder.encode(
+        [model.encoder.before_labels(draft.text) if ranks else draft.text for draft in drafts]
+    )
     for draft, prompt in zip(drafts, prompts, strict=True):
         draft.spare = model.window - len(prompt)
         if model.answers_in_window:
@@ -74,7 +76,7 @@ def shot_words(composer: Composer, documents: Sequence[Document], shots: Mapping
     answer = alone.cap.least if alone.cap and composer.model.answers_in_window else 0
 
     def too_long(words: int) -> bool:
-        lengths = encoder.lengths([" ".join(example) for example in composer.examples(rows, words)])
+        lengths = encoder.lengths([f"{shot.body} {answer}" for shot, answer in composer.examples(rows, words)])
         cost = dict(zip((row["id"] for row in rows), lengths, strict=True))
         heaviest = max(sets, key=lambda chosen: sum(cost[shot["id"]] for shot in chosen))
         shown = Draft(widest, "", composer.examples(heaviest, words))

@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -55,6 +56,14 @@ class Formulation(ABC):
     def answer(self, document: Document) -> str:
         """The gold answer as the model should write it."""
 
+    @abstractmethod
+    def opens_with_answer(self, document: Document, text: str) -> bool:
+        """Whether a reply starts with a whole answer and nothing else, so that the rest is not needed."""
+
+    @abstractmethod
+    def given_answer(self, document: Document, text: str) -> str:
+        """The answer that an unfinished reply has plainly given. Empty if it has only mentioned some."""
+
     def longest_answer(self, document: Document, length: Callable[[str], int]) -> int:
         """About the most that a well-formed answer can take, without looking at the gold one."""
         return max(map(length, self.words.values()))
@@ -96,4 +105,4 @@ def first_words(text: str, count: int | None) -> str:
 
 
 def comparable(text: str) -> str:
-    return re.sub(r"\s+", "", text).casefold()
+    return re.sub(r"\s+", "", unicodedata.normalize("NFC", text)).casefold()

@@ -5,6 +5,7 @@ from typing import Any
 
 from lm_eval_africa.documents import Document
 from lm_eval_africa.masakhanews import reader
+from lm_eval_africa.masakhanews.answers import TopicReader
 from lm_eval_africa.masakhanews.languages import DEFINITIONS, TOPICS, WITH_SAMPLE
 from lm_eval_africa.prompting.formulation import Formulation, comparable
 
@@ -47,3 +48,13 @@ class News(Formulation):
 
     def answer(self, document: Document) -> str:
         return self.words[document["category"]] + self.end_mark
+
+    def opens_with_answer(self, document: Document, text: str) -> bool:
+        return bool(self._reader.opening_answer(text))
+
+    def given_answer(self, document: Document, text: str) -> str:
+        return self._reader.given_answer(text)
+
+    @cached_property
+    def _reader(self) -> TopicReader:
+        return TopicReader(self.words)

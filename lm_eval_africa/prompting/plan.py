@@ -99,8 +99,8 @@ class Plan:
         if slip := re.search(rf"(?<!\{{)\{{ ?({'|'.join(probe)}) ?\}}", "\n".join(shown)):
             line = template.source.count("\n", 0, max(0, template.source.find(slip[0]))) + 1
             raise UserError(f"{template.path}, line {line}: {slip[0]} shows nothing. Write {{{{ {slip[1]} }}}}.")
-        self.shows_fixed = template.render(variables("six", "two")).body != shown.body
-        self.shows_body = template.render(variables("one", "ten")).body != shown.body
+        self.shows_fixed = template.render(variables("six", "two")).asked != shown.asked
+        self.shows_body = template.render(variables("one", "ten")).asked != shown.asked
         if not (self.shows_fixed or self.shows_body):
             needed = "article" if "article" in probe else "text"
             raise UserError(

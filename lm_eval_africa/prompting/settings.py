@@ -7,9 +7,10 @@ from numbers import Real
 from typing import Any
 
 from lm_eval_africa.errors import UserError
+from lm_eval_africa.prompting.chat import Messages
+from lm_eval_africa.prompting.marks import Marks
 from lm_eval_africa.prompting.tokenizing import Encoder
 
-Messages = list[dict[str, str]]
 DEFAULT_SEED = 1234
 
 
@@ -31,19 +32,11 @@ class RunSettings:
 
 
 @dataclass(frozen=True)
-class Reasoning:
-    """A model that reasons before it answers."""
-
-    # Put after the chat template, this makes the answer come next.
-    closing: str = ""
-    # The template has opened the block, so the output shows only its end.
-    opened: bool = False
-
-
-@dataclass(frozen=True)
 class Chat:
     # The conversation as the model reads it.
     text: Callable[[Messages], str]
+    # The same up to where its answer starts, past any reasoning.
+    text_at_answer: Callable[[Messages], str]
     # The conversation as it is sent, where a server applies the template.
     request: Callable[[Messages], Any] | None = None
     digest: str = ""
@@ -58,9 +51,15 @@ class ModelView:
     # False where the answer does not take room from the prompt, as in an encoder-decoder.
     answers_in_window: bool = True
     chat: Chat | None = None
-    reasoning: Reasoning | None = None
+    # Whether it is expected to reason before it answers, and whether its reasoning would be in the reply.
+    reasons: bool = False
+    shows_reasoning: bool = True
+    marks: Marks = field(default_factory=Marks)
     special_tokens: re.Pattern[str] | None = None
     sampling_seed: int | None = None
+    # From the model's arguments.
+    users_cap: int | None = None
+    tells_cut_off: bool = False
 
     def as_text(self, text: str) -> str:
         """Break up any special token that a document spells out, so that it cannot end a turn."""

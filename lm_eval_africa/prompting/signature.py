@@ -45,7 +45,7 @@ def protocol(builder: Builder, scored: Sequence[Document]) -> dict[str, Any]:
     if not family.ranks:
         settings["generation"] = secrets.public(dict(sorted(run.generation.items())))
         samples = run.generation.get("do_sample") or run.generation.get("temperature")
-        settings |= {"reasoning": True} if model.reasoning else {}
+        settings |= {"reasoning": True} if model.reasons else {}
         settings |= {"sampling_seed": model.sampling_seed} if samples else {}
     # How many special tokens stand round a prompt: add_bos_token moves scores.
     settings["special_tokens"] = (

@@ -26,14 +26,18 @@ class Turn(NamedTuple):
     instruction: str
     # Shown for every shot and for the document.
     body: str
+    # The words that lead into the answer, such as "Topic:".
+    cue: str
+
+    @property
+    def asked(self) -> str:
+        return f"{self.body}\n{self.cue}".strip()
 
 
 @dataclass(frozen=True)
 class AnswerForm:
     """What a template says of the answer, by setting these names."""
 
-    # The words that lead into the answer, such as "Topic:".
-    cue: str = ""
     # Under a chat template, a ranking task's cue opens the assistant's turn.
     prefill: bool = False
     capitalize: bool = False
@@ -87,12 +91,12 @@ class Template:
 
     def render(self, variables: Mapping[str, Any]) -> Turn:
         body, names = self._run(variables)
-        return Turn(str(names.get("instruction", "")).strip(), body.strip())
+        return Turn(str(names.get("instruction", "")).strip(), body.strip(), str(names.get("cue", "")).strip())
 
     def form(self, variables: Mapping[str, Any]) -> AnswerForm:
         _, names = self._run(variables)
-        cue = str(names.get("cue", "")).strip()
-        return AnswerForm(cue, bool(cue and names.get("prefill")), bool(names.get("capitalize")))
+        has_cue = bool(str(names.get("cue", "")).strip())
+        return AnswerForm(has_cue and bool(names.get("prefill")), bool(names.get("capitalize")))
 
     def _run(self, variables: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:
         self._sandbox.spent = 0

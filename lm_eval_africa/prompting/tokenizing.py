@@ -1,4 +1,4 @@
-"""The tokens that lm-eval would get, with a shared prefix and each text tokenized once."""
+"""A model's tokens, with a shared prefix and each text tokenized once."""
 
 from array import array
 from collections.abc import Callable, Sequence
@@ -12,6 +12,7 @@ _AGREEING_TOKENS = 3
 # Labels are tokenized again only after a context that ends differently within this many tokens.
 _DECIDING_TOKENS = 3
 _BATCH = 1024
+_END_CHARACTERS = 16
 
 Labels = tuple[tuple[int, ...], ...]
 
@@ -40,12 +41,15 @@ class Encoder:
     whole: Callable[[str], list[int]]
     # A batch without special tokens.
     bare: Callable[[list[str]], list[list[int]]]
-    # A label's tokens after a context.
-    continuation: Callable[[str, str], list[int]]
+    # Whether a label goes on from its prompt, as in a causal model, or stands alone.
+    labels_follow: bool
+    # Whether `whole` is the model's own method, and so needs no putting in its place.
+    is_the_models: bool = False
     # Where each token of a text ends, if the tokenizer can tell.
     token_ends: Callable[[str], list[int]] | None = None
     unknown_id: int | None = None
     _texts: dict[str, Tokens] = field(default_factory=dict)
+    _ends_apart: dict[str, bool] = field(default_factory=dict)
     _labels: dict[tuple[object, ...], Labels] = field(default_factory=dict)
 
     def encode(self, texts: Sequence[str]) -> list[Tokens]:
@@ -54,15 +58,40 @@ class Encoder:
             self._texts.update(zip(new, self._encode(new), strict=True))
         return [self._texts[text] for text in texts]
 
+    def known(self, text: str) -> list[int] | None:
+        """The ids of a prompt that has been encoded."""
+        return self._texts[text].ids() if text in self._texts else None
+
+    def before_labels(self, text: str) -> str:
+        """As in lm-eval, the space at a context's end counts as part of each label, unless a token holds it."""
+        end = text[-_END_CHARACTERS:]
+        if end == end.rstrip():
+            return text
+        if end not in self._ends_apart:
+            stripped, whole = self.bare([end.rstrip(), end])
+            self._ends_apart[end] = whole[: len(stripped)] == stripped
+        return text.rstrip() if self._ends_apart[end] else text
+
     def context(self, text: str) -> Tokens:
-        """lm-eval counts the space at the end of a context as part of each label."""
-        return self.encode([text.rstrip()])[0]
+        return self.encode([self.before_labels(text)])[0]
 
     def labels(self, context: str, labels: tuple[str, ...]) -> Labels:
-        key = (self.context(context).last(_DECIDING_TOKENS), context[len(context.rstrip()) :], labels)
+        kept = self.before_labels(context)
+        space = context[len(kept) :]
+        key = (self.context(context).last(_DECIDING_TOKENS), space, labels)
         if key not in self._labels:
-            self._labels[key] = tuple(tuple(self.continuation(context, label)) for label in labels)
+            self._labels[key] = tuple(tuple(self._after(kept, space + label)) for label in labels)
         return self._labels[key]
+
+    def _after(self, context: str, label: str) -> list[int]:
+        """Tokens of the label's own, also where one token would span its start."""
+        if not self.labels_follow:
+            return self.bare([label])[0]
+        before, together = self.encode([context])[0].ids(), self.whole(context + label)
+        if together[: len(before)] != before:
+            # After a line break and not alone, or SentencePiece would add a space.
+            before, together = self.bare(["\n", "\n" + label])
+        return together[len(before) :] if together[: len(before)] == before else self.bare([label])[0]
 
     def lengths(self, texts: Sequence[str]) -> list[int]:
         return [

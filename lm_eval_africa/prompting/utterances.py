@@ -6,6 +6,7 @@ from typing import Any
 
 from lm_eval_africa.documents import Document
 from lm_eval_africa.massive import reader
+from lm_eval_africa.massive.answers import given_annotation, is_whole_answer
 from lm_eval_africa.massive.labels import INTENTS, OTHER, SCENARIOS, SLOTS, TAGS
 from lm_eval_africa.massive.locales import WITH_SAMPLE
 from lm_eval_africa.massive.tokens import bracketed, split, tagged
@@ -63,6 +64,13 @@ class Utterances(Formulation):
         if tagged(annotated, WITH_SAMPLE[document["locale"]].by_character)[1] != tags:
             annotated = bracketed(document["tokens"].split(), tags)
         return f"{annotated} {document['intent']}"
+
+    def opens_with_answer(self, document: Document, text: str) -> bool:
+        first, line_break, _ = text.partition("\n")
+        return bool(line_break) and is_whole_answer(first, document["tokens"].split(), self.format)
+
+    def given_answer(self, document: Document, text: str) -> str:
+        return given_annotation(text, document["tokens"].split(), self.format)
 
     def longest_answer(self, document: Document, length: Callable[[str], int]) -> int:
         tokens = document["tokens"].split()

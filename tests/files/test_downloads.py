@@ -108,3 +108,24 @@ def test_a_cut_archive_of_the_users_is_named(archive, tmp_path):
     (tmp_path / "cut.tar.gz").write_bytes(archive[: len(archive) // 2])
     with pytest.raises(UserError, match=r"cut\.tar\.gz is not a whole"):
         reader.read("en-US", "test", str(tmp_path / "cut.tar.gz"))
+
+
+def test_one_429_from_the_hub_is_waited_out(tmp_path):
+    asked = []
+
+    def respond(method, path, _):
+        asked.append(path)
+        if "/resolve/" in path and asked.count(path) == 1:
+            return 429, {"Retry-After": "1"}, b""
+        tag = hashlib.sha256(NEWS).hexdigest()
+        return 200, {"ETag": f'"{tag}"', "X-Repo-Commit": REVISION}, NEWS
+
+    with server(respond) as url:
+        assert process(sys.executable, "-c", READ, env=environment(url, tmp_path)).stdout == "A goal\n"
+
+
+def test_one_429_from_the_archives_host_is_waited_out(archive, monkeypatch):
+    replies = iter([(429, {}, b""), (200, {}, archive)])
+    with server(lambda *_: next(replies)) as url:
+        monkeypatch.setenv("LM_EVAL_AFRICA_MASSIVE_URL", url)
+        assert (download.download() / "en-US.jsonl").is_file()

@@ -1,4 +1,5 @@
 import json
+import unicodedata
 from collections import Counter
 
 import pytest
@@ -101,3 +102,14 @@ def test_every_family_shows_its_shots(family, chat, multiturn, turns):
 def test_more_shots_than_rows_are_refused():
     with pytest.raises(UserError, match="14 usable rows, not 15"):
         plan("masakhanews_sample").shots(15, 1)
+
+
+@pytest.mark.parametrize("sampler", ["balanced", "random", "nearest", "paper"])
+def test_a_twin_in_another_unicode_form_is_no_shot(tmp_path, sampler):
+    (tmp_path / "yor").mkdir()
+    header, row = "category\theadline\ttext\n", "sports\tÒfin tuntun\tẸgbẹ́ agbábọ́ọ̀lù\n"
+    (tmp_path / "yor/test.tsv").write_text(header + unicodedata.normalize("NFC", row))
+    (tmp_path / "yor/train.tsv").write_text(header + "sports\tA goal\tThey won.\n" + unicodedata.normalize("NFD", row))
+    for seed in range(4):
+        [shot] = plan("masakhanews_yor", data_dir=tmp_path, sampler=sampler).shots(1, seed)["0"]
+        assert shot["headline"] == "A goal"

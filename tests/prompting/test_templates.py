@@ -1,5 +1,5 @@
 import pytest
-from support import news_folder, plan, prompts
+from support import SMOL, Scripted, news_folder, plan, prompts
 
 from lm_eval_africa.errors import UserError
 from lm_eval_africa.massive.labels import SLOTS
@@ -63,3 +63,14 @@ def test_a_template_saved_on_windows_is_the_same_template(tmp_path):
             (plan("masakhanews_sample", prompt=path).template.name, prompts("masakhanews_sample", {"prompt": path}))
         )
     assert found[0] == found[1]
+
+
+@pytest.mark.parametrize("chat", [False, True])
+def test_a_cue_may_hold_the_documents_own_words(tmp_path, chat):
+    (tmp_path / "t.jinja").write_text('{% set cue = headline ~ " is about" %}{% set prefill = true %}{{ text }}')
+    arguments = {"lm": Scripted(tokens=SMOL), "num_fewshot": 1, "apply_chat_template": chat}
+    found = prompts("masakhanews_sample", {"prompt": tmp_path / "t.jinja"}, **arguments)
+    [shot] = plan("masakhanews_sample").shots(1, 1234)["0"]
+    for row in plan("masakhanews_sample").documents:
+        assert found[row["id"]].endswith(f"{row['headline']} is about")
+        assert f"{shot['headline']} is about {shot['category']}" in found[row["id"]]

@@ -1,0 +1,64 @@
+"""What a written reply amounts to: the text to read, and whether the model must be given more room."""
+
+from dataclasses import dataclass
+
+from lm_eval_africa.answers import final_text
+from lm_eval_africa.documents import Document
+from lm_eval_africa.prompting.formulation import Formulation
+from lm_eval_africa.prompting.settings import ModelView
+
+# A reply repeats itself if its end is one piece, three times or more, over half its length or this many characters.
+_REPEATED_CHARACTERS, _LONGEST_PIECE = 400, 2000
+
+
+@dataclass(frozen=True)
+class Reading:
+    task: Formulation
+    document: Document
+    text: str
+    # What follows any reasoning. None if that never ends.
+    answer: str | None
+    is_cut_off: bool
+
+    @property
+    def is_blank(self) -> bool:
+        return self.answer is None or not self.answer.strip()
+
+    @property
+    def needs_room(self) -> bool:
+        if not self.is_cut_off or repeats_itself(self.text):
+            return False
+        return self.answer is None or not self.task.opens_with_answer(self.document, _cleaned(self.answer))
+
+    @property
+    def for_the_filter(self) -> str:
+        """Of a reply that was cut off, only an answer that it had plainly given."""
+        if self.answer is None:
+            return ""
+        return self.task.given_answer(self.document, _cleaned(self.answer)) if self.is_cut_off else self.answer
+
+
+def read(
+    task: Formulation, model: ModelView, document: Document, text: str, is_cut_off: bool, stop: str | None = None
+) -> Reading:
+    """`stop` ends the answer, where it was not allowed to end the reply."""
+    # Where the block is taken out before we see it, only a reply that was cut off can still be inside it.
+    is_inside = (model.marks.is_opened and model.shows_reasoning) or (model.reasons and is_cut_off)
+    answer = model.marks.answer_in(text, is_inside and not task.options.constrain)
+    if stop and answer and stop in answer.lstrip():
+        answer, is_cut_off = answer.lstrip().partition(stop)[0], False
+    return Reading(task, document, text, answer, is_cut_off)
+
+
+def _cleaned(answer: str) -> str:
+    """A line break at the end shows that the last line is whole."""
+    return final_text(answer) + ("\n" if answer.rstrip(" ").endswith("\n") else "")
+
+
+def repeats_itself(text: str) -> bool:
+    least = min(len(text) // 2, _REPEATED_CHARACTERS)
+    for piece in range(1, min(len(text) // 3, _LONGEST_PIECE) + 1):
+        length = max(2 * piece, least)
+        if text[-length:] == text[-length - piece : -piece]:
+            return True
+    return False
