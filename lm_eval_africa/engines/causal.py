@@ -193,8 +193,8 @@ class CausalTree:
             position_ids=positions[None],
             attention_mask=by_type if self._window and self._by_layer_type else near,
             use_cache=True,
-            # An index on the CPU serves a model on any device.
-            logits_to_keep=torch.tensor(list(wanted)),
+            # Not a tensor, which accelerate would move to the first GPU while the hidden states are on the last.
+            logits_to_keep=list(wanted),
             **{self._cache_name: cache},
         ).logits[0]
 

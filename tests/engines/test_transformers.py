@@ -71,6 +71,21 @@ def test_each_token_of_the_tree_is_computed_once(tiny):
     assert sum(computed) == len({hash(tuple(tokens[:end])) for tokens in sequences for end in range(1, len(tokens))})
 
 
+def test_the_index_of_the_logits_stays_off_the_first_device_of_a_split_model(tiny):
+    from accelerate.utils import send_to_device
+
+    lm, calls = hflm(tiny), []
+    lm.model.register_forward_pre_hook(lambda _, __, named: calls.append(named), with_kwargs=True)
+    evaluate(lm, [NEWS, f"{NEWS}_gen"], limit=1, **SHORT)
+    assert calls
+    for arguments in calls:
+        # What accelerate's hook does under parallelize=True, with "meta" for the first GPU.
+        moved = send_to_device(arguments, "meta")
+        assert moved["input_ids"].is_meta
+        assert isinstance(moved["logits_to_keep"], list)
+        assert moved["logits_to_keep"] == arguments["logits_to_keep"]
+
+
 def test_a_checkpoints_own_decoding_settings_do_not_bend_greedy(tiny):
     lm = hflm(tiny)
     plain = evaluate(lm, "massive_sample_t2t", limit=2)
