@@ -14,9 +14,10 @@ from typing import Any, NamedTuple
 import torch
 from transformers import DynamicCache
 
-from lm_eval_africa.engines.architectures import cache_argument, without_adapter
+from lm_eval_africa.engines.architectures import BY_LAYER_TYPE, cache_argument, layer_types, without_adapter
 from lm_eval_africa.engines.greedy import Greedy
 from lm_eval_africa.engines.logits import edge_scores
+from lm_eval_africa.engines.temperature import temperature_by_position, tuned_layers
 from lm_eval_africa.engines.tree import Job, Score
 from lm_eval_africa.prompting.tokenizing import common_length
 
@@ -40,10 +41,10 @@ class CausalTree:
     def __init__(self, model: Any, device: torch.device, chunk: int) -> None:
         self._model, self._device, self._chunk = model, device, chunk
         base = without_adapter(model)
-        config = base.config.get_text_config()
+        self._config = base.config.get_text_config()
         self._dtype = base.dtype
-        self._window = getattr(config, "sliding_window", None)
-        self._by_layer_type = bool(getattr(config, "layer_types", None))
+        self._layer_types = layer_types(self._config)
+        self._tuned_layers = tuned_layers(base)
         self._cache_name = cache_argument(model)
         # Built without the config, so that sliding layers keep every entry and the mask does the sliding.
         self._cache = DynamicCache()
@@ -184,19 +185,35 @@ class CausalTree:
         wanted: Iterable[int],
     ) -> torch.Tensor:
         positions = depths[-len(tokens) :]
-        mask = near = self._additive(visible)
-        if self._window:
-            near = self._additive(visible & (positions[:, None] - depths < self._window))
-        by_type = {"full_attention": mask, "sliding_attention": near}
-        return self._model(
-            input_ids=self._tensor(tokens)[None],
-            position_ids=positions[None],
-            attention_mask=by_type if self._window and self._by_layer_type else near,
-            use_cache=True,
-            # Not a tensor, which accelerate would move to the first GPU while the hidden states are on the last.
-            logits_to_keep=list(wanted),
-            **{self._cache_name: cache},
-        ).logits[0]
+        with temperature_by_position(self._tuned_layers, positions):
+            return self._model(
+                input_ids=self._tensor(tokens)[None],
+                position_ids=positions[None],
+                attention_mask=self._masks(positions, depths, visible),
+                use_cache=True,
+                # Not a tensor, which accelerate would move to the first GPU while the hidden states are on the last.
+                logits_to_keep=list(wanted),
+                **{self._cache_name: cache},
+            ).logits[0]
+
+    def _masks(
+        self, positions: torch.Tensor, depths: torch.Tensor, visible: torch.Tensor
+    ) -> torch.Tensor | dict[str, torch.Tensor]:
+        """Windows and Llama 4's attention chunks are measured along a token's path, and so in depths."""
+        masks = {}
+        if "full_attention" in self._layer_types:
+            masks["full_attention"] = self._additive(visible)
+        if "sliding_attention" in self._layer_types:
+            near = positions[:, None] - depths < self._config.sliding_window
+            masks["sliding_attention"] = self._additive(visible & near)
+        if "chunked_attention" in self._layer_types:
+            size = self._config.attention_chunk_size
+            together = positions[:, None] // size == depths // size
+            masks["chunked_attention"] = self._additive(visible & together)
+        if self._config.model_type in BY_LAYER_TYPE:
+            return masks
+        [mask] = masks.values()
+        return mask
 
     def _additive(self, visible: torch.Tensor) -> torch.Tensor:
         mask = torch.zeros(visible.shape, dtype=self._dtype, device=self._device)
