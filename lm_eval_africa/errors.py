@@ -16,6 +16,10 @@ class ModelFailureError(UserError):
     """The model gives no answers, so the run stops. What it had answered is kept."""
 
 
+class InterruptedRunError(KeyboardInterrupt):
+    """Ctrl-C while the model was being asked. The message says how to resume."""
+
+
 def unknown(what: str, name: object, choices: Iterable[str]) -> str:
     """A sentence that rejects `name` and offers the nearest of `choices`."""
     spelled = {choice.lower(): choice for choice in choices}

@@ -1,5 +1,7 @@
 """What counts as a secret among a run's arguments, and how it is taken out."""
 
+import base64
+import hashlib
 import os
 import re
 from collections.abc import Iterator, Mapping
@@ -15,6 +17,8 @@ _SECRET_NAME = re.compile(
     r"|^auth$|headers?$",
     re.IGNORECASE,
 )
+_HEADERS = re.compile(r"headers?$", re.IGNORECASE)
+_QUOTED_PAIR = re.compile(r"""(?P<start>['"](?P<name>[\w-]+)['"]: ?)(?P<value>'[^']*'|"[^"]*"|\d+)""")
 _VOCABULARY_TOKEN = re.compile(r"(bos|eos|eot|pad|unk|sep|cls|mask|start|stop|end|prefix)_token$")
 _URL_LOGIN = re.compile(r"(?<=://)[^/\s'\"]+(?=@)")
 _URL_PARAMETER = re.compile(
@@ -44,7 +48,8 @@ def hidden(value: Any) -> Any:
 def public(value: Any) -> Any:
     """A copy with no trace of the secrets, which so is the same whether a key is given, changed or left out."""
     if isinstance(value, Mapping):
-        return {name: public(item) for name, item in value.items() if not is_secret(name, item)}
+        kept = {name: public(item) for name, item in value.items() if not is_secret(name, item)}
+        return kept | {name: routing for name, item in value.items() if (routing := _routing_headers(name, item))}
     if isinstance(value, list):
         return [public(item) for item in value]
     if not (isinstance(value, str) and "://" in value):
@@ -52,6 +57,14 @@ def public(value: Any) -> Any:
     address, _, query = _hidden_in_addresses(value).replace(f"{HIDDEN}@", "").partition("?")
     parameters = "&".join(parameter for parameter in query.split("&") if HIDDEN not in parameter)
     return f"{address}?{parameters}" if parameters else address
+
+
+def _routing_headers(name: object, value: object) -> str:
+    """A header may choose the model, or may be a key under a name that we do not know. So a hash stands for it."""
+    if not (_HEADERS.search(str(name)) and isinstance(value, Mapping)):
+        return ""
+    others = {str(key).lower(): str(item) for key, item in value.items() if not is_secret(key, item)}
+    return hashlib.sha256(repr(sorted(others.items())).encode()).hexdigest()[:12] if others else ""
 
 
 class Scrubber:
@@ -70,12 +83,17 @@ class Scrubber:
         ]
 
     def __call__(self, text: str) -> str:
-        text = _hidden_in_addresses(text)
+        text = _QUOTED_PAIR.sub(_hidden_pair, _hidden_in_addresses(text))
         for value in self._anywhere:
             text = text.replace(value, HIDDEN)
         for pattern in self._after_name:
             text = pattern.sub(rf"\1{HIDDEN}", text)
         return text
+
+
+def _hidden_pair(pair: re.Match[str]) -> str:
+    """In a printed map, such as the settings of a task that has not been built yet."""
+    return f"{pair['start']}'{HIDDEN}'" if is_secret(pair["name"], pair["value"]) else pair[0]
 
 
 def _secrets_in(value: Any, name: str = "", within_secret: bool = False) -> Iterator[tuple[str, str]]:
@@ -91,6 +109,8 @@ def _secrets_in(value: Any, name: str = "", within_secret: bool = False) -> Iter
     elif isinstance(value, str) and "://" in value:
         passwords = [login.rpartition(":")[2] for login in _URL_LOGIN.findall(value)]
         keys = [found["value"] for found in _URL_PARAMETER.finditer(value)]
-        for secret in passwords + keys:
+        # As an Authorization header spells it.
+        logins = [base64.b64encode(unquote(login).encode()).decode() for login in _URL_LOGIN.findall(value)]
+        for secret in passwords + keys + logins:
             yield name, secret
             yield name, unquote(secret)

@@ -38,6 +38,12 @@ def test_a_short_key_does_not_spoil_other_text():
     assert Scrubber({"api_key": "x"})("model=mixtral/x-1,api_key=x") == "model=mixtral/x-1,api_key=<hidden>"
 
 
+def test_a_key_is_hidden_in_a_printed_map_and_in_a_basic_login():
+    scrub = Scrubber({"base_url": "http://bob:s3cr3t@127.0.0.1"})
+    assert scrub("{'until': 'a', 'api_key': 'other'}") == "{'until': 'a', 'api_key': '<hidden>'}"
+    assert scrub("Basic Ym9iOnMzY3IzdA==") == "Basic <hidden>"
+
+
 def test_a_key_that_a_server_repeats_is_hidden_wherever_it_came_from(monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-from-env")
     scrub = Scrubber({"api_key": 12345678, "base_url": "http://a/?key=in%2Furl1", "header": {"A": "Bearer in-header"}})

@@ -78,10 +78,12 @@ def _run(runner: Runner, planner: Planner, grid: Grid, cells: Sequence[Cell]) ->
         folder, job = grid.folder / cell.run, planner.jobs[cell.run]
         # The system frees the lock of a process that is killed.
         with FileLock(folder.with_name(f".{folder.name}.lock")):
-            if grid.is_settled(cell):
+            refused_before = grid.refused(cell)
+            if grid.is_settled(cell) and not refused_before:
                 continue
-            # What a killed run left.
-            shutil.rmtree(folder, ignore_errors=True)
+            if not refused_before:
+                # What a killed run left.
+                shutil.rmtree(folder, ignore_errors=True)
             print(f"Run {number} of {len(cells)} on {cell.split}: {cell.spelled()}")
             try:
                 run = runner.evaluate(job.options, job.num_fewshot, job.seed)
@@ -91,7 +93,9 @@ def _run(runner: Runner, planner: Planner, grid: Grid, cells: Sequence[Cell]) ->
             else:
                 assert run is not None
                 _check_unchanged(run, job)
-                run.save(folder)
+                if not refused_before or run.refused < refused_before:
+                    run.save(folder)
+                    grid.forget(cell)
         with _table_lock(grid):
             grid.write_table()
 

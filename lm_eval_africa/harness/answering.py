@@ -12,7 +12,7 @@ from lm_eval.api.model import CacheHook
 
 from lm_eval_africa.answers import Refusal
 from lm_eval_africa.documents import digest
-from lm_eval_africa.errors import ModelFailureError, UserError, first_few
+from lm_eval_africa.errors import InterruptedRunError, ModelFailureError, UserError, first_few
 from lm_eval_africa.files.store import Store
 from lm_eval_africa.harness import follow_ups, spot_check
 from lm_eval_africa.harness.backend import Engine, by_task
@@ -67,13 +67,13 @@ class Answering:
         self._first_rows = {same[0].task_name: same[:FIRST_ROWS] for same in by_task(questions)}
         try:
             self._fill_in(questions, fast)
+            self._ask_the_refused_again(questions, fast)
             if not questions[0].ranks:
                 follow_ups.finish(questions, self._tasks, self.backend, lambda more: self._fill_in(more, fast))
         except ModelFailureError as failure:
             raise ModelFailureError(f"{failure} {self._how_to_resume(questions)}") from None
         except KeyboardInterrupt:
-            logger.warning("Interrupted. %s", self._how_to_resume(questions))
-            raise
+            raise InterruptedRunError(f"Interrupted. {self._how_to_resume(questions)}") from None
         self._note_refusals(questions)
         return [question.response(request) for question, request in zip(of_each_request, requests, strict=True)]
 
@@ -84,6 +84,14 @@ class Answering:
             self.backend.note_answered(questions)
         if unanswered(questions):
             self._ask(questions, fast)
+
+    def _ask_the_refused_again(self, questions: list[Question], fast: bool) -> None:
+        """A refusal that was the server's passing fault, and not the row's, does not come twice."""
+        refused = [question for question in questions if isinstance(question.reply, Refusal)]
+        for question in refused:
+            question.reply = None
+        if refused:
+            self._ask(refused, fast)
 
     def _ask(self, questions: list[Question], fast: bool) -> None:
         backend = self.backend
@@ -129,6 +137,8 @@ class Answering:
                 one.requests[0].doc["id"]: one.reply.reason for one in same_task if isinstance(one.reply, Refusal)
             }
             if task.refusals:
+                # So that the same command asks for these rows alone.
+                self._session.file_to_remove = None
                 logger.warning(
                     "%s: %d rows were refused and count as invalid (ids %s). Most often: %s",
                     task.task_name,

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from lm_eval_africa.errors import UserError, unknown
+from lm_eval_africa.errors import InterruptedRunError, UserError, unknown
 from lm_eval_africa.harness import hiding
 from lm_eval_africa.harness.saving import Saving
 from lm_eval_africa.prompting import catalog
@@ -23,6 +23,9 @@ def execute(original: Callable[..., None], cli: Any, args: Any) -> None:
     except UserError as error:
         print(f"lm-eval-africa: {error}", file=sys.stderr)
         raise SystemExit(2) from None
+    except InterruptedRunError as interruption:
+        print(f"lm-eval-africa: {interruption}", file=sys.stderr)
+        raise SystemExit(130) from None
 
 
 def _check_saved() -> None:

@@ -9,6 +9,7 @@ from typing import Any
 
 import torch
 from lm_eval.models.huggingface import HFLM
+from lm_eval.models.mistral3 import Mistral3LM
 from torch.nn.utils.rnn import pad_sequence
 
 from lm_eval_africa.answers import Answer
@@ -53,7 +54,9 @@ class Transformers(Engine):
         )
 
     def obstacle(self) -> str | None:
-        own = self.overridden(HFLM, "_model_call", "_model_generate", "_loglikelihood_tokens")
+        # lm-eval's class for Mistral 3 has its own _model_call, which only calls the model.
+        usual = Mistral3LM if isinstance(self.lm, Mistral3LM) else HFLM
+        own = self.overridden(usual, "_model_call", "_model_generate", "_loglikelihood_tokens")
         return own or architectures.obstacle(self.lm.model, not self._causal)
 
     def rank(self, questions: list[Question], fast: bool) -> None:

@@ -109,8 +109,8 @@ def checked(question: Question, given: Any) -> Reply:
 
 
 def packed(reply: Reply | None) -> bytes | None:
-    """None for what is no answer: a refusal, or the NaN of a model that has overflowed."""
-    if isinstance(reply, Answer):
+    """None for what may be no answer: a refusal, nothing for no stated reason, or the NaN of an overflow."""
+    if isinstance(reply, Answer) and (reply or reply.cut_off is not None):
         return msgspec.msgpack.encode((str(reply), reply.cut_off))
     if isinstance(reply, list) and not any(math.isnan(log_probability) for log_probability, _ in reply):
         return msgspec.msgpack.encode(reply)

@@ -28,6 +28,9 @@ _NETWORK_ERRORS = (
 _ANSWER_FIELDS = {"choices", "content", "text", "meta_info"}
 # OpenAI gives this no code of its own.
 _OUT_OF_ROOM = re.compile(r"(max_tokens|output limit)[\w ]* reached", re.IGNORECASE)
+_PASSING = re.compile(r"<html|rate.?limit|overloaded|temporarily", re.IGNORECASE)
+_ENDED = (None, "stop", "eos", "eos_token", "end_turn", "stop_sequence", "tool_calls", "function_call")
+_BROKEN_OFF = ("error", "abort", "insufficient_system_resource")
 _CUT_OFF = ("length", "max_tokens", "model_length", "model_context_window_exceeded")
 _QUOTED_CHARACTERS = 2000
 
@@ -61,6 +64,9 @@ def meaning_of(error: Exception) -> Exception:
     # LiteLLM makes up this status, with no headers, for an error inside a reply of 200.
     if status == 422 and not headers:
         return OutageError(reason)
+    # A proxy or a firewall, and not the model's server, answers with a page. Some providers call a rate limit 400.
+    if status in _REFUSING and _PASSING.search(reason):
+        return OutageError(reason, _retry_after(headers))
     if status == 400 and _OUT_OF_ROOM.search(reason):
         return OutOfRoomError(reason)
     if status in _REFUSING:
@@ -88,6 +94,8 @@ def check(reply: Any, prompts: int, has_usual_form: bool) -> None:
         if is_error or (has_usual_form and not fields.keys() & _ANSWER_FIELDS):
             raise OutageError(f"HTTP 200 with no answer: {_quoted(part)}")
         if has_usual_form and "choices" in fields:
+            if not fields["choices"] and _PASSING.search(_quoted(part)):
+                raise OutageError(f"HTTP 200 with no answer: {_quoted(part)}")
             _check_choices(fields["choices"], prompts)
         elif has_usual_form and isinstance(fields.get("content"), list):
             if fields.get("stop_reason") == "refusal":
@@ -102,16 +110,18 @@ def _check_choices(choices: Any, prompts: int) -> None:
         raise RefusedError("the reply has no choices")
     for place, choice in enumerate(choices):
         choice.setdefault("index", place)
-        message = choice.get("message") or {}
-        if choice.get("error") or choice.get("finish_reason") in ("error", "abort"):
+        message, finish = choice.get("message") or {}, choice.get("finish_reason")
+        if not isinstance(message, dict) or choice.get("error") or finish in _BROKEN_OFF:
             raise OutageError(f"HTTP 200 with no answer: {_quoted(choice)}")
-        if choice.get("finish_reason") == "content_filter" or message.get("refusal"):
+        if finish == "content_filter" or message.get("refusal"):
             raise RefusedError(_quoted(message.get("refusal") or "finish_reason is content_filter"))
+        if finish not in (*_ENDED, *_CUT_OFF) and not (message.get("content") or choice.get("text")):
+            raise OutageError(f"HTTP 200 with no answer: {_quoted(choice)}")
         if isinstance(message.get("content"), list):
             message["content"] = _text_of(message["content"])
         if message.get("content") is None and choice.get("text") is None and not choice.get("logprobs"):
             has_reasoned = message.get("reasoning") or message.get("reasoning_content")
-            if not (has_reasoned or choice.get("finish_reason") == "length"):
+            if not (has_reasoned or finish in _CUT_OFF):
                 raise RefusedError("the reply holds no text")
             choice.update(text="", message={"content": ""})
 

@@ -141,6 +141,10 @@ class Run:
     results: dict[str, Any]
     tracker: Any
 
+    @property
+    def refused(self) -> int:
+        return sum(config["metadata"]["africa"]["refused"] for config in self.results["configs"].values())
+
     def table(self) -> str:
         from lm_eval.utils import make_table
 

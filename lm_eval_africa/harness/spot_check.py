@@ -1,14 +1,18 @@
 """Whether a model that we cannot look into, such as a server, still gives the answers that were stored for it."""
 
+import logging
 import math
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from itertools import chain, islice, zip_longest
 
 from lm_eval_africa.answers import Answer, Refusal, final_text
+from lm_eval_africa.errors import ModelFailureError
 from lm_eval_africa.harness.filters import valid_prediction
 from lm_eval_africa.harness.questions import Question, Reply
 from lm_eval_africa.harness.task import AfricaTask
+
+logger = logging.getLogger("lm_eval.africa")
 
 QUESTIONS = 5
 # The questions are chosen among this many, so that a large store is not parsed whole.
@@ -54,8 +58,13 @@ def has_changed(
     now = ask_again(chosen)
     # A refusal says nothing of the weights.
     answered = [question for question in chosen if not isinstance(now[question], Refusal)]
+    if not answered:
+        raise ModelFailureError("The model now refuses rows that it answered before.")
     changed = [question for question in answered if not agree(question, question.reply, now[question])]
     if 2 * len(changed) <= len(chosen):
         return False
     again = ask_again(changed)
-    return 2 * sum(agree(question, now[question], again[question]) for question in changed) > len(chosen)
+    if 2 * sum(agree(question, now[question], again[question]) for question in changed) > len(chosen):
+        return True
+    logger.warning("The model's answers vary from call to call, so whether it has changed cannot be checked.")
+    return False

@@ -18,6 +18,7 @@ from lm_eval_africa.harness.filters import filter_arguments
 from lm_eval_africa.harness.patching import patched
 from lm_eval_africa.identity.system import System
 from lm_eval_africa.masakhanews.answers import INVALID
+from lm_eval_africa.massive.answers import Annotation
 from lm_eval_africa.metrics import examples
 from lm_eval_africa.prompting import catalog
 from lm_eval_africa.prompting.building import Builder, Prompt
@@ -220,7 +221,8 @@ class AfricaTask(ConfigurableTask):
     def prediction(self, results: Sequence[Any]) -> Any:
         """A label, or an `Annotation`."""
         if not self.plan.spec.family.ranks:
-            return results[0]
+            # Where Pillow is installed, lm-eval rebuilds a server's samples, and an Annotation as a plain tuple.
+            return Annotation(*results[0]) if isinstance(results[0], tuple) else results[0]
         labels = list(self.plan.task.words)
         scores = [score for score, _ in results]
         if any(map(math.isnan, scores)):
@@ -274,6 +276,7 @@ class AfricaTask(ConfigurableTask):
             "format": RESULTS_FORMAT,
             "system": asdict(self.system),
             "prompted": self.plan.is_prompted,
+            "refused": len(self.refusals),
             "signature": signature(self.protocol),
             "settings": self.protocol,
             "benchmark_data": self.plan.is_benchmark,

@@ -36,6 +36,12 @@ def is_remote(tokenizer: Any) -> bool:
     return hasattr(tokenizer, "_request_with_retries")
 
 
+def answers_follow(lm: Any) -> bool:
+    """Whether the answer goes on from the prompt's tokens. A class of the user's may not say."""
+    configuration = getattr(vars(lm).get("model"), "config", None)
+    return getattr(lm, "backend", "causal") == "causal" and not getattr(configuration, "is_encoder_decoder", False)
+
+
 def special_tokens(tokenizer: Any) -> set[str]:
     added = getattr(tokenizer, "added_tokens_decoder", None)
     marked = [token.content for token in added.values() if token.special] if isinstance(added, dict) else []
@@ -53,7 +59,7 @@ def encoder_for(lm: Any, bos: bool | None) -> Encoder | None:
     own = next(filter(_gives_tokens, [getattr(lm, "tok_encode", None), getattr(tokenizer, "encode", None)]), None)
     if own is None:
         return None
-    is_causal = getattr(lm, "backend", "causal") == "causal"
+    is_causal = answers_follow(lm)
     if is_transformers(tokenizer):
         bare, usual = _bare(tokenizer), tokenizer.encode
     elif is_remote(tokenizer):
@@ -88,7 +94,7 @@ def encoder_for(lm: Any, bos: bool | None) -> Encoder | None:
 def _as_it_is(lm: Any, whole: Callable[[str], list[int]]) -> Encoder:
     """For a model that tokenizes in a way of its own."""
     specials = len(whole(""))
-    is_causal = isinstance(lm, TemplateLM) and getattr(lm, "backend", "causal") == "causal"
+    is_causal = isinstance(lm, TemplateLM) and answers_follow(lm)
     return Encoder(whole, lambda texts: [whole(text)[specials:] for text in texts], is_causal, is_the_models=True)
 
 

@@ -10,6 +10,7 @@ from lm_eval_africa.harness.backend import Backend
 from lm_eval_africa.harness.chat import check_ids, renderer
 from lm_eval_africa.harness.routing import backend_class
 from lm_eval_africa.harness.tokens import (
+    answers_follow,
     any_of,
     encoder_for,
     is_lm_evals,
@@ -33,7 +34,7 @@ def view(lm: Any, chat: bool | str, model_args: Mapping[str, Any] | None = None)
     model = ModelView(
         encoder=encoder,
         window=backend.window(lm, arguments) if encoder else None,
-        answers_in_window=getattr(lm, "backend", "causal") == "causal",
+        answers_in_window=answers_follow(lm),
         reasons=strips_reasoning,
         shows_reasoning=not strips_reasoning and backend.takes(lm) != "conversations",
         special_tokens=any_of(special) if special else None,

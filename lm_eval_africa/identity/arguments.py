@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from pathlib import PurePath
 from typing import Any
 
 from lm_eval_africa import secrets
@@ -36,6 +37,7 @@ def shown_name(model: str, arguments: Mapping[str, Any]) -> str:
     if model == "africa-baseline":
         return "-".join([model, *map(str, deciding(arguments).values())])
     for key in ("peft", "delta", "lora_local_path", "pretrained", "model"):
-        if arguments.get(key):
+        # In Python it may be a model that is loaded already.
+        if arguments.get(key) and isinstance(arguments[key], str | int | float | PurePath):
             return secrets.public(str(arguments[key]))
     return model

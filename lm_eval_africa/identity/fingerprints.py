@@ -72,7 +72,8 @@ def _checkpoint(model: str, arguments: Mapping[str, Any]) -> str:
     given |= {key: source.version for key, source in sources.items()}
     # Such as a file of steering vectors.
     given |= {key: contents(Path(value)) for key, value in given.items() if _is_path(value) and Path(value).is_file()}
-    if given.get("dtype", "auto") == "auto":
+    given["dtype"] = str(given.get("dtype", "auto")).removeprefix("torch.")
+    if given["dtype"] == "auto":
         saved = sources["pretrained"].dtype
         # Only transformers keeps a checkpoint's float32. Serving engines halve it.
         given["dtype"] = "auto" if saved == "float32" and model in _SERVING_ENGINES else saved

@@ -26,6 +26,8 @@ _DEEPEST = 8
 _ORIGINS = frozenset({*SOURCES, *VERSIONS, *PROVENANCE, "model", "model_name", "model_path", "path", "checkpoint"})
 # PEFT switches adapters on and off, and scales them, without touching a tensor.
 _ADAPTER_STATE = ("_active_adapter", "_disable_adapters", "scaling")
+# Their hooks place tensors or collect outputs.
+_LIBRARIES = ("torch", "transformers", "accelerate", "peft")
 
 
 class Description:
@@ -52,12 +54,14 @@ class Description:
         return [f"{type(owner).__module__}.{type(owner).__qualname__}", self._mapping(own, depth)]
 
     def _mapping(self, items: Mapping[Any, Any], depth: int) -> object:
-        described = {}
+        described: dict[str, object] = {}
         for key, value in items.items():
             name = str(key).lstrip("_")
-            if is_placement(name) or name.startswith("africa_") or secrets.is_secret(name, value):
+            if is_placement(name) or name.startswith("africa_"):
                 continue
-            if isinstance(value, str | PurePath) and (key in _ORIGINS or name in _ORIGINS):
+            if secrets.is_secret(name, value):
+                described |= secrets.public({name: value})
+            elif isinstance(value, str | PurePath) and (key in _ORIGINS or name in _ORIGINS):
                 self._origins.append(secrets.public(str(value)))
             elif value is not None:
                 described[str(key)] = self._value(value, depth + 1)
@@ -73,6 +77,7 @@ class Description:
         if _holds_weights(value):
             if not any(value is holder for holder in self._holders):
                 self._holders.append(value)
+                self.is_complete &= not _has_hooks(value)
             return None
         if hasattr(value, "encode") and (hasattr(value, "get_vocab") or hasattr(value, "n_vocab")):
             return _tokenizer(value)
@@ -121,9 +126,26 @@ def _weights(holder: Any) -> object:
     return [
         type(holder).__name__,
         [_without_provenance(one.to_dict()) for one in configurations if hasattr(one, "to_dict")],
-        [[vars(module).get(name) for name in _ADAPTER_STATE] for _, module in holder.named_modules()],
+        [_module(module) for _, module in holder.named_modules()],
         _samples({name: value for name, value in holder.state_dict().items() if hasattr(value, "shape")}),
     ]
+
+
+def _module(module: Any) -> object:
+    return [type(module).__name__, *(vars(module).get(name) for name in _ADAPTER_STATE)]
+
+
+def _has_hooks(holder: Any) -> bool:
+    """Of the user's, as in steering a model. They change its answers and none of its tensors."""
+    for _, module in holder.named_modules() if hasattr(holder, "named_modules") else ():
+        for hook in (
+            *getattr(module, "_forward_hooks", {}).values(),
+            *getattr(module, "_forward_pre_hooks", {}).values(),
+        ):
+            package = getattr(getattr(hook, "func", hook), "__module__", None) or ""
+            if package.partition(".")[0] not in _LIBRARIES:
+                return True
+    return False
 
 
 def _without_provenance(value: Any) -> Any:

@@ -6,11 +6,17 @@ from collections.abc import Iterable, Sequence
 from lm_eval_africa.errors import first_few
 from lm_eval_africa.results.runs import Result, differing
 
+# Beyond this share, a score says more of a filter or a limit than of the model.
+MOST_REFUSED = 0.1
+
 
 def objections(results: Sequence[Result], needs_scores: bool = True) -> list[str]:
     """The reasons that hold for every format."""
     faults = {
         "only some rows were scored (--limit or --samples)": [r for r in results if r.is_partial],
+        f"the server refused over {MOST_REFUSED:.0%} of the rows (the same command asks for them again)": [
+            r for r in results if r.refused > MOST_REFUSED * r.rows
+        ],
         "sample tasks are a smoke test": [r for r in results if r.is_sample],
         "the validation split was scored": [r for r in results if r.settings["split"] == "validation"],
         "the data is not the benchmark's": [

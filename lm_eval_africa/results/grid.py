@@ -93,6 +93,13 @@ class Grid:
             self._finished[cell.run] = [by_name[name] for name in self.tasks]
         return self._finished.get(cell.run, [])
 
+    def refused(self, cell: Cell) -> int:
+        return sum(result.refused for result in self.results(cell))
+
+    def forget(self, cell: Cell) -> None:
+        """After its run has been replaced."""
+        self._finished.pop(cell.run, None)
+
     def score(self, cell: Cell) -> float:
         """A finished cell's primary metric, averaged over its tasks."""
         return fmean(result.scores[result.spec.family.primary].value for result in self.results(cell))
@@ -143,10 +150,11 @@ class Grid:
 
     def _rows(self, cell: Cell) -> Iterator[list[Any]]:
         for result in self.results(cell):
+            note = f"{result.refused} rows refused" if result.refused else ""
             for metric, score in result.scores.items():
                 # Rounded, so that the last bits of a sum cannot differ between machines.
                 numbers = [round(number, 12) for number in (score.value, *score.interval, score.stderr)]
-                yield [result.spec.name, result.settings["shots"], metric, *numbers, score.rows, "done", ""]
+                yield [result.spec.name, result.settings["shots"], metric, *numbers, score.rows, "done", note]
         if not self.results(cell):
             reason = self.skipped(cell)
             yield from ([task, *[""] * 7, "skipped" if reason else "pending", reason] for task in self.tasks)

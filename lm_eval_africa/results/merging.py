@@ -9,9 +9,19 @@ from lm_eval_africa.results.runs import Result
 def distinct(results: Iterable[Result]) -> list[Result]:
     """A run that was repeated with the same scores counts once. One with other scores is kept beside it."""
     repeats = defaultdict(list)
-    for result in results:
+    for result in _least_refused(results):
         repeats[result.identity, result.signature, result.training, tuple(result.scores.items())].append(result)
     return [_best_logged(same) for same in repeats.values()]
+
+
+def _least_refused(results: Iterable[Result]) -> list[Result]:
+    """A run that got answers for refused rows takes the place of the one that it resumed."""
+    results = list(results)
+    fewest: dict[object, int] = {}
+    for result in results:
+        key = result.identity, result.signature
+        fewest[key] = min(result.refused, fewest.get(key, result.refused))
+    return [result for result in results if result.refused == fewest[result.identity, result.signature]]
 
 
 def _best_logged(same: Sequence[Result]) -> Result:
@@ -22,7 +32,7 @@ def _best_logged(same: Sequence[Result]) -> Result:
 
 def rows(results: Iterable[Result]) -> list[list[Result]]:
     """Each row is one system under one set of settings, with at most one result for a language."""
-    results = list(results)
+    results = _least_refused(results)
     doubted = _doubted_identities(results)
     by_file: dict[object, dict[object, list[Result]]] = defaultdict(lambda: defaultdict(list))
     for result in results:

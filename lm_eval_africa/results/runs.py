@@ -63,7 +63,7 @@ class Result:
     @cached_property
     def settings(self) -> dict[str, Any]:
         # Format 1 kept a key that was given in --gen_kwargs.
-        return secrets.public(self._ours["settings"])
+        return self._ours["settings"] if self.system else secrets.public(self._ours["settings"])
 
     @cached_property
     def signature(self) -> str:
@@ -107,6 +107,11 @@ class Result:
     @property
     def is_partial(self) -> bool:
         return self.rows < self.file["n-samples"][self.spec.name]["original"]
+
+    @property
+    def refused(self) -> int:
+        """The rows that a server would not answer."""
+        return self._ours.get("refused", 0)
 
     @property
     def is_sample(self) -> bool:

@@ -30,6 +30,7 @@ class System:
         found = {
             "sample rows": self.first.is_sample,
             "partial": any(result.is_partial for result in results),
+            f"{sum(result.refused for result in results):,} rows refused": any(result.refused for result in results),
             split: split != "test",
             "other data": split == "test" and not self.first.is_sample and not all(r.is_benchmark for r in results),
         }

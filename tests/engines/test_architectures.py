@@ -200,8 +200,7 @@ def test_a_multimodal_checkpoint_is_exact_as_lm_eval_loads_it(kind, tmp_path):
 
         lm = Mistral3LM(pretrained=str(tmp_path), device="cpu", dtype="float32")
         lm.get_model_info = dict
-        # It has its own _model_call, which keeps it on lm-eval's path.
-        assert_same(lm, shared=False, **SHORT)
+        assert_same(lm, **SHORT)
     else:
         assert_exact(hflm(str(tmp_path), attn_implementation="eager"))
 

@@ -1,7 +1,9 @@
 """Real vLLM, in this process."""
 
 import importlib.util
+import shutil
 import sys
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -16,10 +18,12 @@ from support import (
     saved,
     score,
     stored_answers,
+    tiny_model,
 )
 
 from lm_eval_africa.harness.contract import verify
 from lm_eval_africa.harness.patching import patched
+from lm_eval_africa.harness.view import view
 from lm_eval_africa.prompting.catalog import families
 
 pytestmark = [
@@ -188,3 +192,49 @@ def test_a_killed_run_resumes_equals_an_unbroken_one_and_is_exported(data, tmp_p
             found, expected = ([float(one[0]) for one in each.pop("filtered_resps")] for each in (row, whole_row))
             assert found == pytest.approx(expected, abs=1e-3) and row | {"resps": 0} == whole_row | {"resps": 0}
     assert process("lm-eval-africa", "export", "model-card", "runs", "-o", "card.md", cwd=tmp_path).returncode == 0
+
+
+@pytest.mark.parametrize("arguments", [{}, {"chat_template_args": {"enable_thinking": False}}])
+def test_a_template_renders_as_it_does_on_transformers(engine, smol, arguments):
+    template = "{{ messages[0].content }}{{ '<think>' if enable_thinking is not defined or enable_thinking }}"
+    found = []
+    for lm in engine, smol:
+        with patched(lm.tokenizer, chat_template=template), patched(lm, hf_chat_template=template):
+            model = view(lm, True, arguments)
+            found.append((model.chat.text([{"role": "user", "content": "Q"}]), model.chat.digest, model.reasons))
+    assert found[0] == found[1] and found[0][::2] == (("Q", False) if arguments else ("Q<think>", True))
+
+
+@pytest.mark.parametrize(("block", "is_by_tree"), [(32, True), (544, False)])
+def test_large_blocks_never_cost_more_tokens_than_lm_evals_path(engine, block, is_by_tree):
+    asked, generate = [], engine.model.generate
+    cache = engine.model.llm_engine.vllm_config.cache_config
+
+    def counted(prompts, **rest):
+        asked.extend(prompts)
+        with patched(cache, block_size=32):
+            return generate(prompts, **rest)
+
+    with patched(cache, block_size=block), patched(engine.model, generate=counted):
+        results = evaluate(engine, "massive_sample_intent", {"prompt": "question"}, limit=1, num_fewshot=4)
+    assert (len(asked) > 60) == is_by_tree and len(log_probabilities(results)) == 60
+
+
+def test_mistrals_own_tokenizer_gives_its_templates_ids_and_no_progress_bar_is_needed(tmp_path):
+    import mistral_common
+
+    tiny_model("mistral", vocab_size=131072, head_dim=32).save_pretrained(tmp_path / "model")
+    shutil.copy(Path(mistral_common.__file__).with_name("data") / "tekken_240911.json", tmp_path / "model/tekken.json")
+    words = ["lm_eval", "--tasks", "masakhanews_sample,masakhanews_sample_gen", "--apply_chat_template", "--limit", 2]
+    words += ["--gen_kwargs", "max_gen_toks=4", "--log_samples", "--model_args"]
+    on_vllm = "pretrained=model,dtype=float32,tokenizer_mode=mistral,enforce_eager=True,block_size=32"
+    for more in [on_vllm, "--model", "vllm", "--output_path", "vllm"], ["pretrained=model", "--output_path", "hf"]:
+        run = process(*words, *more, cwd=tmp_path, env={"TQDM_DISABLE": "1"})
+        assert run.returncode == 0, run.stderr
+    ours, theirs = (saved(tmp_path / name)[1] for name in ("vllm", "hf"))
+    scores, expected = (
+        [float(one[0]) for row in run["samples_masakhanews_sample"] for one in row["filtered_resps"]]
+        for run in (ours, theirs)
+    )
+    assert scores == pytest.approx(expected, abs=1e-3)
+    assert ours["samples_masakhanews_sample_gen"] == theirs["samples_masakhanews_sample_gen"]

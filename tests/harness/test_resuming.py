@@ -1,5 +1,6 @@
 """The answer store, with models in this process."""
 
+import functools
 import json
 import logging
 
@@ -72,13 +73,15 @@ def test_an_interrupted_run_goes_on_to_the_same_last_bit(half_precision, tmp_pat
     arguments = {"num_fewshot": 2, "limit": 16, "gen_kwargs": {"max_gen_toks": 3}}
 
     def run(stop=None, **more):
-        def count(*_):
+        def count(*args, **kwargs):
             calls.append(None)
             if len(calls) == stop:
                 raise KeyboardInterrupt
+            return forward(*args, **kwargs)
 
         calls.clear()
-        with lm.model.register_forward_pre_hook(count):
+        forward = lm.model.forward
+        with patched(lm.model, forward=functools.wraps(forward)(count)):
             return evaluate(lm, task, options, **arguments, **more)
 
     whole, needed = run(), len(calls)

@@ -78,6 +78,11 @@ def waits(monkeypatch):
         (200, {}, {"object": "error", "message": "engine dead"}),
         (200, {}, {"detail": "warming up"}),
         (200, {}, {"choices": [{"index": 0, "finish_reason": "error", "message": {"content": ""}}]}),
+        (200, {}, {"choices": [{"message": "oops"}]}),
+        (200, {}, {"choices": [], "status": "rate limit passed"}),
+        says("", finish_reason="out_of_memory"),
+        (400, {}, {"error": {"type": "rate_limit_error"}}),
+        (403, {}, b"<html>Blocked</html>"),
         (200, {}, b"<html>Bad gateway</html>"),
         (200, {"Content-Length": 999}, b'{"choi'),
     ],
@@ -136,6 +141,48 @@ def test_a_refused_row_is_invalid_with_its_cause_and_is_not_stored(api, tmp_path
     assert score(api.run(**arguments), TASK, "acc") == 1
 
 
+def test_a_refusal_that_does_not_come_twice_costs_nothing(api):
+    api.fault = lambda row, _: FILTERED if int(row["id"]) % 4 == 0 and api.asked.count(row["id"]) == 1 else None
+    assert score(api.run(), TASK, "acc") == 1
+
+
+def test_many_refusals_are_marked_and_not_exported_and_the_same_command_mends_them(data, api, command, tmp_path):
+    api.rows, task = plan("masakhanews_lin_gen").documents, "masakhanews_lin_gen"
+    words = ["run", "--model", "local-chat-completions", "--model_args", f"model=m,base_url={api.url}", "--tasks", task]
+    words += ["--apply_chat_template", "--output_path", tmp_path / "runs"]
+
+    def run():
+        api.asked.clear()
+        assert command(*words)[0] == 0 and command("report", tmp_path / "runs", "-o", tmp_path / "t.md")[0] == 0
+        return (tmp_path / "t.md").read_text(), command(
+            "export", "model-card", tmp_path / "runs", "-o", tmp_path / "c.md"
+        )
+
+    api.fault = lambda row, _: FILTERED if int(row["id"]) % 5 == 0 else None
+    table, (status, _, errors) = run()
+    assert "35 rows refused" in table and status == 2 and "refused over 10%" in errors
+    api.fault = lambda *_: None
+    table, (status, *_) = run()
+    assert len(api.asked) == 35 + 5 and status == 0 and "refused" not in table and table.count("(0-shot)") == 1
+
+
+def test_a_grid_asks_for_its_refused_rows_again(api, command, tmp_path):
+    grid = {"model": "local-chat-completions", "model_args": {"model": "m", "base_url": api.url}, "tasks": TASK}
+    (tmp_path / "grid.yaml").write_text(json.dumps(grid | {"apply_chat_template": True, "grid": {"max_words": [5, 9]}}))
+    words = ["ablate", tmp_path / "grid.yaml", "--output_path", tmp_path / "out"]
+    api.fault = lambda row, _: FILTERED if int(row["id"]) % 4 == 0 else None
+    assert "100.0" not in command(*words)[1] and "7 rows refused" in (tmp_path / "out/cells.csv").read_text()
+    api.fault = lambda *_: None
+    assert command(*words)[1].count("100.0") == 2 and "refused" not in (tmp_path / "out/cells.csv").read_text()
+
+
+def test_stored_answers_are_not_reused_for_a_server_that_now_refuses_them(api, tmp_path):
+    api.run(use_cache=str(tmp_path / "cache"))
+    api.fault = lambda *_: FILTERED
+    with pytest.raises(ModelFailureError, match="answered before"):
+        api.run(use_cache=str(tmp_path / "cache"))
+
+
 def test_a_refusal_in_a_batch_costs_only_its_own_row(api):
     def reply(_, request):
         rows = [row for prompt in request["prompt"] for row in ROWS if row["headline"] in prompt]
@@ -172,7 +219,7 @@ def test_a_server_that_refuses_everything_has_failed(api, answered, message, con
 
 
 def test_a_reasoning_servers_second_answers_are_reused(api, tmp_path):
-    api.fault = lambda row, request: says(None, finish_reason="length") if request["max_tokens"] else None
+    api.fault = lambda row, request: says(None, finish_reason="length") if request["max_tokens"] < 999 else None
     assert score(api.run(use_cache=str(tmp_path / "cache")), TASK, "acc") == 1 and len(api.asked) == 2 * 28
     assert score(api.run(use_cache=str(tmp_path / "cache")), TASK, "acc") == 1 and len(set(api.asked)) == 5
 
@@ -287,7 +334,7 @@ def test_after_759_of_767_answers_the_same_command_asks_for_the_last_8(data, com
             assert "759 of 767 answers are kept" in run.stderr.splitlines()[-1]
         else:
             errors = killed(["lm_eval", *words, tmp_path / "runs"], lambda: len(api.asked) > 759, stop)
-            assert ("Run the same command to resume" in errors) == (stop == signal.SIGINT)
+            assert ("Run the same command to resume" in errors) == (stop == signal.SIGINT) and "Traceback" not in errors
         is_over.set()
         assert stored_answers(tmp_path / "runs") == 759
         api.asked, api.fault = [], lambda *_: None

@@ -107,6 +107,8 @@ def test_a_server_is_its_address_without_credentials_and_its_model():
     with_login = URL.replace("//", "//me:pw@") + "?key=1"
     assert server() == server(base_url=with_login, api_key="k", num_concurrent=8, max_retries=9, timeout=5)
     assert len({server(), server(model="n"), server(base_url=URL.replace(":1", ":2"))}) == 3
+    assert server() == server(header={"Authorization": "Bearer k"})
+    assert len({server(), server(header={"X-Model": "a"}), server(header={"X-Model": "b"})}) == 3
 
 
 def test_a_baseline_is_its_kind_and_its_training_language():
@@ -125,6 +127,16 @@ def test_a_model_object_is_its_tensors_and_its_arguments(tiny, copy):
     with torch.no_grad():
         lm.model.model.norm.weight[3] += 1
     assert fingerprint(lm) != before
+
+
+def test_a_model_that_is_changed_with_no_change_to_a_tensor_is_another_system(tiny):
+    lm = hflm(tiny)
+    before, mlp = identify(lm, {}), lm.model.model.layers[0].mlp
+    with mlp.register_forward_hook(lambda _, __, output: output * 0):
+        assert identify(lm, {}).reuse == "never" and fingerprint(lm) != before.system.fingerprint
+    assert identify(lm, {}) == before
+    mlp.act_fn = torch.nn.Tanh()
+    assert fingerprint(lm) != before.system.fingerprint
 
 
 def test_an_adapter_that_is_switched_off_is_another_system():

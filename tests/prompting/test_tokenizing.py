@@ -31,5 +31,6 @@ texts = st.lists(st.sampled_from([*"ab1 \n.ሀ'", "ing", "   ", "\u0301", "a" * 
 @given(texts, st.lists(texts, min_size=2, max_size=4))
 def test_joining_to_a_shared_prefix_is_exact_wherever_it_ends(tokens, end, rests):
     lm = Scripted(tokens=tokens)
+    lm.backend = "seq2seq" if tokens == FLAN else "causal"
     whole = ["An opening that all the texts have in common. " * 3 + end + rest for rest in rests]
     assert [found.ids() for found in view(lm, False).encoder.encode(whole)] == list(map(lm.tok_encode, whole))
