@@ -24,6 +24,9 @@ _MARKUP = re.compile(
     r"|```(?:(?:json|jsonl|text|txt|plain|plaintext|markdown|md|yaml|python|bash|output)\n)?"
 )
 _MARKED = re.compile(r"<answer>|\\boxed(?=\{)(?:\{\\text(?:bf)?)?", re.IGNORECASE)
+_TOO_LONG = re.compile(
+    r"context.(length|size|window)|too long|too many tokens|maximum.* tokens|HTTP 413", re.IGNORECASE
+)
 
 
 class Answer(str):
@@ -44,6 +47,11 @@ class Refusal(NamedTuple):
     """A server's reason for giving no answer to one row."""
 
     reason: str
+
+    @property
+    def is_for_length(self) -> bool:
+        """Providers have no common code for a prompt that passes the window."""
+        return bool(_TOO_LONG.search(self.reason))
 
 
 def is_unfinished_reasoning(text: str) -> bool:

@@ -21,7 +21,7 @@ metric_list:
   - {metric: macro_f1, aggregation: africa_macro_f1, higher_is_better: true}
   - {metric: acc, aggregation: africa_mean, higher_is_better: true}
   - {metric: invalid, aggregation: africa_mean, higher_is_better: false}
-  # Reported where the model has a tokenizer.
+  # Reported where they can be known; see docs/tasks.md.
   - {metric: truncated, aggregation: africa_mean, higher_is_better: false}
   - {metric: article_kept, aggregation: africa_mean, higher_is_better: true}
   - {metric: cut_off, aggregation: africa_mean, higher_is_better: false}

@@ -14,7 +14,7 @@ metric_list:
   - {metric: intent_acc, aggregation: africa_mean, higher_is_better: true}
   # Rows that a server refused, or for which a predictions file names no label.
   - {metric: invalid, aggregation: africa_mean, higher_is_better: false}
-  # Reported where the model has a tokenizer.
+  # Reported where they can be known; see docs/tasks.md.
   - {metric: unknown_tokens, aggregation: africa_ratio, higher_is_better: false}
 metadata:
   version: 2

@@ -22,7 +22,7 @@ metric_list:
   - {metric: slot_f1, aggregation: africa_span_f1, higher_is_better: true}
   - {metric: slot_token_f1, aggregation: africa_ratio, higher_is_better: true}
   - {metric: invalid, aggregation: africa_mean, higher_is_better: false}
-  # Reported where the model has a tokenizer.
+  # Reported where they can be known; see docs/tasks.md.
   - {metric: cut_off, aggregation: africa_mean, higher_is_better: false}
   - {metric: unknown_tokens, aggregation: africa_ratio, higher_is_better: false}
 metadata:

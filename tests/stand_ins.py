@@ -36,9 +36,9 @@ STYLES = {
 class Provider:
     """A model that is always right, behind every provider's endpoint."""
 
-    def __init__(self, style="terse", window=None, most_tokens=8192, tokens=None):
+    def __init__(self, style="terse", window=None, most_tokens=8192, rows=ROWS):
         self.style, self.window, self.most_tokens = STYLES[style], window, most_tokens
-        self.tokens, self.asked, self.rejected = tokens or tokenizer(SMOL), [], []
+        self.rows, self.tokens, self.asked, self.rejected = rows, tokenizer(SMOL), [], []
 
     def respond(self, method, path, body):
         endpoints = {
@@ -66,7 +66,9 @@ class Provider:
         ids = prompt if isinstance(prompt, list) else self.tokens.encode(prompt, verbose=False)
         require(len(ids) + cap <= (self.window or 10**6), "the maximum context length is passed")
         shown = self.tokens.decode(ids)
-        hidden, text = self.style(next((row["category"] for row in ROWS if row["headline"] in shown), "sports"))
+        hidden, text = self.style(
+            next((row["category"] for row in self.rows if row["headline"].strip() in shown), "sports")
+        )
         room, written = cap - len(self.tokens.encode(hidden, add_special_tokens=False)), self._ids(text)
         text = self.tokens.decode(written[: max(0, room)])
         ends = [text.index(stop) for stop in stops or () if stop in text]

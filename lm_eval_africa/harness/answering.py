@@ -70,6 +70,8 @@ class Answering:
             self._ask_the_refused_again(questions, fast)
             if not questions[0].ranks:
                 follow_ups.finish(questions, self._tasks, self.backend, lambda more: self._fill_in(more, fast))
+            for task_name in self._first_rows:
+                self._check_first_rows(task_name, is_final=True)
         except ModelFailureError as failure:
             raise ModelFailureError(f"{failure} {self._how_to_resume(questions)}") from None
         except KeyboardInterrupt:
@@ -87,7 +89,7 @@ class Answering:
 
     def _ask_the_refused_again(self, questions: list[Question], fast: bool) -> None:
         """A refusal that was the server's passing fault, and not the row's, does not come twice."""
-        refused = [question for question in questions if isinstance(question.reply, Refusal)]
+        refused = [question for question in questions if _is_refused(question, is_final=False)]
         for question in refused:
             question.reply = None
         if refused:
@@ -127,8 +129,12 @@ class Answering:
     def _check_refusal(self, question: Question, refusal: Refusal) -> None:
         if question.content_free:
             raise ModelFailureError(f"{question.task_name}: the prompt for calibrate was refused ({refusal.reason}).")
-        if all(isinstance(one.reply, Refusal) for one in self._first_rows[question.task_name] if not one.content_free):
-            raise ModelFailureError(f"{question.task_name}: each of the first rows was refused ({refusal.reason}).")
+        self._check_first_rows(question.task_name, is_final=False)
+
+    def _check_first_rows(self, task_name: str, is_final: bool) -> None:
+        rows = [question for question in self._first_rows[task_name] if not question.content_free]
+        if all(_is_refused(question, is_final) for question in rows) and isinstance(rows[0].reply, Refusal):
+            raise ModelFailureError(f"{task_name}: each of the first rows was refused ({rows[0].reply.reason}).")
 
     def _note_refusals(self, questions: Sequence[Question]) -> None:
         for same_task in by_task(questions):
@@ -191,3 +197,8 @@ class Answering:
             return "No answers are kept. With --output_path or --use_cache, a run that stops can resume."
         kept = sum(packed(question.reply) is not None for question in questions)
         return f"{kept:,} of {len(questions):,} answers are kept in {self._store.own}. Run the same command to resume."
+
+
+def _is_refused(question: Question, is_final: bool) -> bool:
+    """A prompt that is too long may yet be shortened."""
+    return isinstance(question.reply, Refusal) and (is_final or not question.reply.is_for_length)

@@ -211,7 +211,7 @@ class AfricaTask(ConfigurableTask):
         with ExitStack() as changes:
             for instance in self._instances:
                 reading = self.reading(instance, instance.resps[0])
-                if self.builder.model.tells_cut_off:
+                if self.builder.model.has_diagnostics:
                     self.prompt_of(instance).diagnostics["cut_off"] = float(reading.is_cut_off)
                 # The sample keeps the reply as it was written.
                 if (text := reading.for_the_filter) != instance.resps[0]:
@@ -264,9 +264,9 @@ class AfricaTask(ConfigurableTask):
 
     def _reports(self, metric: str) -> bool:
         model = self.builder.model
-        if metric == "cut_off":
-            return model.tells_cut_off
-        return metric not in catalog.DIAGNOSTICS or model.encoder is not None
+        if metric == "unknown_tokens":
+            return model.encoder is not None
+        return metric not in catalog.DIAGNOSTICS or model.has_diagnostics
 
     def dump_config(self) -> dict[str, Any]:
         config = super().dump_config()

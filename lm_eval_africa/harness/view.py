@@ -40,7 +40,7 @@ def view(lm: Any, chat: bool | str, model_args: Mapping[str, Any] | None = None)
         special_tokens=any_of(special) if special else None,
         sampling_seed=_sampling_seed(lm),
         users_cap=_users_cap(lm, arguments),
-        tells_cut_off=encoder is not None or backend.says_why_it_stopped,
+        has_diagnostics=encoder is not None or backend.says_why_it_stopped,
     )
     return _with_chat(model, lm, backend, arguments, chat) if chat else model
 

@@ -60,6 +60,14 @@ class Builder:
         fitting.fit(self.composer, [draft])
         return self._finished([draft])[0]
 
+    def with_share(self, document: Document, cap: int | None, share: float) -> Prompt:
+        """A document's prompt with only this share of its article, for a window that we cannot measure."""
+        [draft] = self._fitted([document])
+        shorter = draft.body[: int(len(draft.body) * share)].rstrip()
+        draft.body, draft.cut = shorter, shorter != draft.body
+        fitting.fit(self.composer, [draft])
+        return replace(self._finished([draft])[0], cap=cap)
+
     def _finished(self, drafts: Sequence[Draft]) -> list[Prompt]:
         baselines = self._baselines(drafts) if self.plan.options.calibrate else [None] * len(drafts)
         return [
@@ -107,19 +115,19 @@ class Builder:
 
     def _diagnostics(self, drafts: Sequence[Draft]) -> list[dict[str, Any]]:
         encoder = self.model.encoder
-        if encoder is None:
+        if not self.model.has_diagnostics:
             return [{} for _ in drafts]
         parts = [self.plan.task.parts(draft.document) for draft in drafts]
         seen = [(fixed * self.plan.shows_fixed, draft.body) for (fixed, _), draft in zip(parts, drafts, strict=True)]
         unknown = [(0, 1)] * len(drafts)
-        if encoder.unknown_id is not None:
+        if encoder and encoder.unknown_id is not None:
             unknown = [(ids.count(encoder.unknown_id), len(ids)) for ids in encoder.bare(list(map(" ".join, seen)))]
         return [
             {
                 "truncated": float(draft.cut),
                 "article_kept": sum(map(len, shown)) / sum(map(len, whole)) if any(whole) else 1.0,
-                "unknown_tokens": counts,
             }
+            | ({"unknown_tokens": counts} if encoder else {})
             for draft, whole, shown, counts in zip(drafts, parts, seen, unknown, strict=True)
         ]
 

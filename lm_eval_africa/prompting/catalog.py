@@ -20,7 +20,7 @@ LANGUAGES: dict[str, Mapping[str, languages.Language | locales.Locale]] = {
 }
 GROUPS = {"masakhanews": languages.GROUPS, "massive": locales.GROUPS}
 TITLES = {"masakhanews": "MasakhaNEWS", "massive": "MASSIVE"}
-# Metrics that describe the run and not the model's answers. They need a tokenizer.
+# Metrics that describe the run and not the model's answers. They need a tokenizer or a server.
 DIAGNOSTICS = ("truncated", "article_kept", "cut_off", "unknown_tokens")
 
 

@@ -59,7 +59,8 @@ class ModelView:
     sampling_seed: int | None = None
     # From the model's arguments.
     users_cap: int | None = None
-    tells_cut_off: bool = False
+    # Whether we can tell what was cut from its prompts and answers: it has a tokenizer, or is a server.
+    has_diagnostics: bool = False
 
     def as_text(self, text: str) -> str:
         """Break up any special token that a document spells out, so that it cannot end a turn."""

@@ -137,7 +137,7 @@ def test_answers_are_kept_while_the_engine_still_works(engine, replicas, tmp_pat
 
     def run(**more):
         options = {"prompt": "question", "input": "headline", "fast": fast}
-        arguments = {"limit": 4, **SHORT} | more
+        arguments = {"limit": 4, "apply_chat_template": True, **SHORT} | more
         with patched(engine, data_parallel_size=parallel, batch_size="auto"):
             return evaluate(engine, task, options, **arguments)
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from stand_ins import ROWS, STYLES, Provider
-from support import SMOL, evaluate, score, server, signature, tokenizer
+from support import SMOL, evaluate, plan, score, server, signature, tokenizer
 from tokenizers.processors import TemplateProcessing
 
 from lm_eval_africa.errors import UserError
@@ -77,6 +77,26 @@ def test_a_server_that_takes_out_the_reasoning_that_its_template_opens_is_read(t
     template = "{% for m in messages %}{{ m.content }}{% endfor %}{{ '<think>' if add_generation_prompt }}"
     results = run(Provider("hides its reasoning").respond, "chat", model_args=saved_tokenizer(tmp_path, template))
     assert score(results, TASK, "acc") == 1
+
+
+@pytest.mark.parametrize("style", ["terse", "explains first"])
+@pytest.mark.parametrize("kind", ["chat", "anthropic", "llama.cpp"])
+def test_without_a_tokenizer_an_article_that_is_too_long_loses_its_tail(data, kind, style):
+    task = "masakhanews_amh_gen"
+    provider = Provider(style, window=8000, rows=plan(task).documents[:12])
+    provider.style = lambda topic: ("", STYLES[style](topic)[1].replace("\n\n", "\n"))
+    results = run(provider.respond, kind, task, limit=12)
+    assert score(results, task, "acc") == 1 and score(results, task, "truncated") > 0.3
+    assert 0.3 < score(results, task, "article_kept") < 0.95
+    for sample in results["samples"][task]:
+        sent = sample["arguments"][0][0]
+        prompt = sent if isinstance(sent, str) else json.loads(sent[0])[0]["content"]
+        assert (sample["doc"]["text"].strip() in prompt) != sample["truncated"]
+
+
+def test_a_window_that_no_prompt_fits_is_a_failure():
+    with pytest.raises(UserError, match=r"each of the first rows.*context length"):
+        run(Provider(window=50).respond, "chat")
 
 
 def test_content_may_be_a_list_of_parts():
