@@ -14,10 +14,10 @@ from lm_eval.tasks import TaskManager
 from lm_eval.tasks._yaml_loader import load_yaml
 from tabulate import tabulate
 
-from lm_eval_africa.harness.hf import Transformers
+from lm_eval_africa.harness.backends.hf import Transformers
+from lm_eval_africa.harness.backends.questions import ranking_questions
+from lm_eval_africa.harness.backends.view import view
 from lm_eval_africa.harness.patching import patched
-from lm_eval_africa.harness.questions import ranking_questions
-from lm_eval_africa.harness.view import view
 from lm_eval_africa.masakhanews.languages import TOPICS
 from lm_eval_africa.prompting import catalog, templates
 from lm_eval_africa.prompting.plan import Plan

@@ -18,7 +18,7 @@ def score(path: Path, tasks: Sequence[str], options: Mapping[str, Any], output: 
     check_folder(output)
 
     # Only now, so that a mistake in the file is reported at once.
-    from lm_eval_africa.harness.models import ReplayModel
+    from lm_eval_africa.harness.backends.models import ReplayModel
 
     # No seeds: nothing is random, and lm-eval would import torch to set one.
     settings = {

@@ -94,9 +94,9 @@ def score(arguments: Namespace) -> None:
 
 def export(arguments: Namespace) -> None:
     from lm_eval_africa.prompting.catalog import split_names
-    from lm_eval_africa.results import exports
+    from lm_eval_africa.results.exports import formats
 
-    exports.export(arguments.format, arguments.runs, arguments.output, split_names(arguments.tasks))
+    formats.export(arguments.format, arguments.runs, arguments.output, split_names(arguments.tasks))
     print(f"Wrote {arguments.output}", file=sys.stderr)
 
 

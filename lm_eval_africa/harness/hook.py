@@ -47,7 +47,7 @@ class _Finder:
         if self.failed:
             return
         try:
-            from lm_eval_africa.harness import seams
+            from lm_eval_africa.harness.patches import seams
 
             getattr(seams, _SEAMS[module.__name__])(module)
         except Exception as error:  # Whatever went wrong, lm-eval must go on working.

@@ -9,10 +9,10 @@ from typing import Any
 
 from lm_eval_africa.errors import UserError, unknown
 from lm_eval_africa.files.writing import staging
-from lm_eval_africa.harness import hiding
 from lm_eval_africa.harness.hook import install, require_on
+from lm_eval_africa.harness.patches import hiding
+from lm_eval_africa.harness.patches.saving import Saving
 from lm_eval_africa.harness.patching import patched
-from lm_eval_africa.harness.saving import Saving
 from lm_eval_africa.harness.session import Session, own_copy
 from lm_eval_africa.identity.fingerprints import identify
 

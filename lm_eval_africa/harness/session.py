@@ -15,7 +15,7 @@ from lm_eval_africa.files.store import Store
 from lm_eval_africa.identity.fingerprints import Identified, identify
 
 if TYPE_CHECKING:
-    from lm_eval_africa.harness.questions import Question
+    from lm_eval_africa.harness.backends.questions import Question
 
 logger = logging.getLogger("lm_eval.africa")
 

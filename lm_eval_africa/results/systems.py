@@ -9,7 +9,7 @@ from statistics import fmean
 from lm_eval_africa.metrics.resampling import bootstrap, combine, point, stderr
 from lm_eval_africa.prompting.catalog import Family
 from lm_eval_africa.results import merging
-from lm_eval_africa.results.labels import labels
+from lm_eval_africa.results.naming import labels
 from lm_eval_africa.results.runs import Estimate, Result
 
 

@@ -10,7 +10,7 @@ from statistics import fmean
 import pytest
 from support import BIN, checkpoint, evaluate, hflm, news_folder, score, signature
 
-from lm_eval_africa.harness.hf import Transformers
+from lm_eval_africa.harness.backends.hf import Transformers
 from lm_eval_africa.harness.runner import Runner
 from lm_eval_africa.results.runs import read_run, results_files
 

@@ -12,7 +12,7 @@ from transformers import AutoConfig, AutoModel, AutoModelForImageTextToText, Aut
 from lm_eval_africa.engines import architectures, causal
 from lm_eval_africa.engines.causal import CausalTree
 from lm_eval_africa.engines.greedy import Greedy
-from lm_eval_africa.harness import hf
+from lm_eval_africa.harness.backends import hf
 
 WINDOW = {"sliding_window": 24}
 MIXED = WINDOW | {"layer_types": ["sliding_attention", "full_attention"]}

@@ -5,7 +5,7 @@ from exactness import NEWS, SHORT, assert_same, never
 from support import GPT2, evaluate, generations, hflm, score, tiny_model
 
 from lm_eval_africa.engines.causal import CausalTree
-from lm_eval_africa.harness import hf
+from lm_eval_africa.harness.backends import hf
 from lm_eval_africa.harness.patching import patched
 from lm_eval_africa.prompting.catalog import families
 

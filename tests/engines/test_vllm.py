@@ -21,9 +21,9 @@ from support import (
     tiny_model,
 )
 
-from lm_eval_africa.harness.contract import verify
+from lm_eval_africa.harness.backends.view import view
+from lm_eval_africa.harness.patches.contract import verify
 from lm_eval_africa.harness.patching import patched
-from lm_eval_africa.harness.view import view
 from lm_eval_africa.prompting.catalog import families
 
 pytestmark = [

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from support import evaluate, hflm
 
-from lm_eval_africa.harness.hf import Transformers
+from lm_eval_africa.harness.backends.hf import Transformers
 
 model, folder = sys.argv[1], Path(sys.argv[2])
 lm = hflm(model)

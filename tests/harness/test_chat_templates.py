@@ -9,7 +9,7 @@ import pytest
 from support import SMOL, Scripted, evaluate, plan, score, tokenizer
 
 from lm_eval_africa.errors import UserError
-from lm_eval_africa.harness.view import view
+from lm_eval_africa.harness.backends.view import view
 
 FOLDER = Path(importlib.util.find_spec("trl").origin).with_name("chat_templates")
 NAMES = sorted(path.stem for path in FOLDER.glob("*.jinja") if not path.stem.endswith("_training"))

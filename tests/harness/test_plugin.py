@@ -5,7 +5,7 @@ import sys
 import pytest
 from support import process
 
-from lm_eval_africa.harness.contract import CONTRACT, verify
+from lm_eval_africa.harness.patches.contract import CONTRACT, verify
 
 LIST = (
     "from lm_eval.tasks import TaskManager; print('masakhanews_yor' in TaskManager(include_defaults=False).all_tasks)"

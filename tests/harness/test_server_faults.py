@@ -11,7 +11,7 @@ import pytest
 from support import SMOL, evaluate, killed, plan, process, saved, score, server, stored_answers
 
 from lm_eval_africa.errors import ModelFailureError, UserError
-from lm_eval_africa.harness.client import Client
+from lm_eval_africa.harness.backends.client import Client
 
 TASK = "masakhanews_sample_gen"
 ROWS = plan(TASK).documents

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import FLAN, GPT2, SMOL, Scripted, evaluate
 
-from lm_eval_africa.harness.view import view
+from lm_eval_africa.harness.backends.view import view
 
 BERT = "distilbert/distilbert-base-uncased"
 

@@ -8,7 +8,7 @@ from huggingface_hub import ModelCard, parse_eval_result_entries
 from support import Scripted, news_folder, noisy, read_lines, save
 
 from lm_eval_africa.massive.locales import GROUPS
-from lm_eval_africa.results.exports import export
+from lm_eval_africa.results.exports.formats import export
 from lm_eval_africa.results.runs import read_run
 
 LIN, LUG = ["masakhanews_lin_gen"], ["masakhanews_lug_gen"]

@@ -3,7 +3,7 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lm_eval_africa.results.yaml_lists import with_items
+from lm_eval_africa.results.exports.yaml_lists import with_items
 
 PATH, NEW = ["index", 0, "results"], {"task": "ours", "value": 2}
 WHOLE = {"index": [{"name": "new", "results": [NEW]}]}

@@ -5,9 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from lm_eval_africa.answers import Answer, Refusal
-from lm_eval_africa.harness.backend import Backend
-from lm_eval_africa.harness.questions import Question
-from lm_eval_africa.harness.task import AfricaTask
+from lm_eval_africa.harness.backends.backend import Backend
+from lm_eval_africa.harness.backends.questions import Question
+from lm_eval_africa.harness.tasks.task import AfricaTask
 from lm_eval_africa.prompting.building import Prompt
 from lm_eval_africa.prompting.caps import MOST_TOKENS
 

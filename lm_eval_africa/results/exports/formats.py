@@ -1,4 +1,4 @@
-"""The files that leaderboards take. Nothing is uploaded."""
+"""Choosing a run's results, and writing them in one of the formats."""
 
 import json
 from collections import defaultdict
@@ -13,8 +13,8 @@ from lm_eval_africa.massive import locales
 from lm_eval_africa.massive.answers import Annotation
 from lm_eval_africa.massive.submission import submission_row
 from lm_eval_africa.prompting import catalog
-from lm_eval_africa.results import hub
-from lm_eval_africa.results.fitness import missing, names, objections
+from lm_eval_africa.results.exports import hub
+from lm_eval_africa.results.exports.checks import missing, names, objections
 from lm_eval_africa.results.merging import distinct
 from lm_eval_africa.results.runs import Result, name_of, read_run
 

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from typing import Any
 
 from lm_eval_africa.errors import InterruptedRunError, UserError, unknown
-from lm_eval_africa.harness import hiding
-from lm_eval_africa.harness.saving import Saving
+from lm_eval_africa.harness.patches import hiding
+from lm_eval_africa.harness.patches.saving import Saving
 from lm_eval_africa.prompting import catalog
 
 

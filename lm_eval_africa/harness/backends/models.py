@@ -14,7 +14,7 @@ from lm_eval_africa.documents import Document, digest, rows_digest
 from lm_eval_africa.engines.predictions import label_reader
 from lm_eval_africa.engines.tree import Score
 from lm_eval_africa.errors import UserError, first_few, unknown
-from lm_eval_africa.harness.task import AfricaTask
+from lm_eval_africa.harness.tasks.task import AfricaTask
 from lm_eval_africa.prompting.building import Builder
 from lm_eval_africa.prompting.catalog import LANGUAGES
 from lm_eval_africa.prompting.plan import Plan

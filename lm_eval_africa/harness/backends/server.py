@@ -11,10 +11,10 @@ from lm_eval.api.instance import Instance
 
 from lm_eval_africa.answers import Answer, Refusal
 from lm_eval_africa.errors import ModelFailureError
-from lm_eval_africa.harness.backend import Backend, batches, by_task, quietly, replies_of, requests_of
-from lm_eval_africa.harness.client import Client
-from lm_eval_africa.harness.questions import Keep, Question, unanswered
-from lm_eval_africa.harness.replies import OutOfRoomError, RefusedError
+from lm_eval_africa.harness.backends.backend import Backend, batches, by_task, quietly, replies_of, requests_of
+from lm_eval_africa.harness.backends.client import Client
+from lm_eval_africa.harness.backends.questions import Keep, Question, unanswered
+from lm_eval_africa.harness.backends.responses import OutOfRoomError, RefusedError
 from lm_eval_africa.prompting.caps import MOST_TOKENS
 from lm_eval_africa.prompting.settings import ModelView
 

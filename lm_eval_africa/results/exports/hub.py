@@ -11,8 +11,8 @@ from lm_eval_africa.errors import UserError
 from lm_eval_africa.files.writing import update_text
 from lm_eval_africa.masakhanews.download import REPOSITORY, REVISION
 from lm_eval_africa.prompting.catalog import DIAGNOSTICS, TITLES
+from lm_eval_africa.results.exports.yaml_lists import with_items
 from lm_eval_africa.results.runs import Result, name_of
-from lm_eval_africa.results.yaml_lists import with_items
 
 _DATASETS = {"masakhanews": (REPOSITORY, REVISION), "massive": ("AmazonScience/massive", None)}
 _METADATA = re.compile(r"\ufeff?\s*---[ \t]*\r?\n(?P<yaml>.*?)^---[ \t]*\r?$", re.DOTALL | re.MULTILINE)

@@ -17,9 +17,9 @@ from lm_eval_africa.engines import architectures
 from lm_eval_africa.engines.causal import CausalTree
 from lm_eval_africa.engines.encoder_decoder import EncoderDecoderTree
 from lm_eval_africa.engines.greedy import Greedy
-from lm_eval_africa.harness.backend import Engine, batches, by_task, quietly, requests_of, twins
+from lm_eval_africa.harness.backends.backend import Engine, batches, by_task, quietly, requests_of, twins
+from lm_eval_africa.harness.backends.questions import Question, unanswered
 from lm_eval_africa.harness.patching import patched
-from lm_eval_africa.harness.questions import Question, unanswered
 from lm_eval_africa.prompting.tokenizing import Tokens
 
 # Tokens in one forward pass. A CPU is full with few, and pays for all the attention that the mask discards.

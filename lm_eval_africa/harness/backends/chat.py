@@ -13,8 +13,8 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from lm_eval_africa.documents import digest
 from lm_eval_africa.errors import UserError
+from lm_eval_africa.harness.backends.tokens import is_lm_evals, is_remote, is_transformers, tokenizer_of
 from lm_eval_africa.harness.patching import patched
-from lm_eval_africa.harness.tokens import is_lm_evals, is_remote, is_transformers, tokenizer_of
 from lm_eval_africa.prompting.chat import PROBE, ChatTemplate, Messages, Render
 from lm_eval_africa.prompting.tokenizing import Encoder
 

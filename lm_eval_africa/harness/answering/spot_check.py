@@ -8,9 +8,9 @@ from itertools import chain, islice, zip_longest
 
 from lm_eval_africa.answers import Answer, Refusal, final_text
 from lm_eval_africa.errors import ModelFailureError
-from lm_eval_africa.harness.filters import valid_prediction
-from lm_eval_africa.harness.questions import Question, Reply
-from lm_eval_africa.harness.task import AfricaTask
+from lm_eval_africa.harness.backends.questions import Question, Reply
+from lm_eval_africa.harness.tasks.filters import valid_prediction
+from lm_eval_africa.harness.tasks.task import AfricaTask
 
 logger = logging.getLogger("lm_eval.africa")
 

@@ -11,13 +11,13 @@ from lm_eval.api.instance import Instance
 
 from lm_eval_africa.answers import Answer
 from lm_eval_africa.errors import UserError
-from lm_eval_africa.harness import replies
-from lm_eval_africa.harness.client import Client
+from lm_eval_africa.harness.backends import responses
+from lm_eval_africa.harness.backends.client import Client
+from lm_eval_africa.harness.backends.questions import Keep, Question
+from lm_eval_africa.harness.backends.server import Server
+from lm_eval_africa.harness.backends.tokens import is_lm_evals
+from lm_eval_africa.harness.backends.windows import served_window
 from lm_eval_africa.harness.patching import patched
-from lm_eval_africa.harness.questions import Keep, Question
-from lm_eval_africa.harness.server import Server
-from lm_eval_africa.harness.tokens import is_lm_evals
-from lm_eval_africa.harness.windows import served_window
 from lm_eval_africa.prompting.chat import PROBE
 from lm_eval_africa.prompting.settings import ModelView
 
@@ -82,8 +82,8 @@ class Api(Server):
 
         def call(**arguments: Any) -> Any:
             reply = own_call(**arguments)
-            replies.check(reply, len(arguments["messages"]), is_usual)
-            if is_usual and not arguments.get("generate", True) and not replies.has_prompt_scores(reply):
+            responses.check(reply, len(arguments["messages"]), is_usual)
+            if is_usual and not arguments.get("generate", True) and not responses.has_prompt_scores(reply):
                 raise NotImplementedError
             return reply
 
@@ -91,7 +91,7 @@ class Api(Server):
             texts = own_parse(outputs=outputs, **arguments)
             if not is_usual:
                 return texts
-            return [Answer.of(text or "", cut) for text, cut in zip(texts, replies.cut_off(outputs), strict=True)]
+            return [Answer.of(text or "", cut) for text, cut in zip(texts, responses.cut_off(outputs), strict=True)]
 
         changes = {"model_call": partial(client.patiently, call), "parse_generations": parse}
         # Prompts have been fitted already, and lm-eval must not cut them again.
@@ -152,19 +152,19 @@ class Gguf(Server):
         settings = {name: value for name, value in given.items() if name not in ("until", "max_gen_toks", "do_sample")}
         stops = [given["until"]] if isinstance(given["until"], str) else given["until"]
         reply = self._post(settings | {"prompt": prompt, "stop": stops, "max_tokens": given["max_gen_toks"]})
-        return [Answer.of(reply["choices"][0]["text"], replies.cut_off(reply)[0])]
+        return [Answer.of(reply["choices"][0]["text"], responses.cut_off(reply)[0])]
 
     @contextmanager
     def connected(self, client: Client) -> Iterator[None]:
         def post(payload: dict[str, Any]) -> Any:
             reply = connections.post(f"{self.lm.base_url}/v1/completions", json=payload).json()
-            replies.check(reply, 1, has_usual_form=True)
+            responses.check(reply, 1, has_usual_form=True)
             return reply
 
         def score(context: str, continuation: str) -> Any:
             asked = {"prompt": context + continuation, "max_tokens": 1, "echo": True, "temperature": 0}
             reply = self._post(asked | {"logprobs": self.lm.logprobs})
-            if not replies.has_prompt_scores(reply):
+            if not responses.has_prompt_scores(reply):
                 raise NotImplementedError
             return reply
 

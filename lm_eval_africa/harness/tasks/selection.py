@@ -13,9 +13,9 @@ from lm_eval.tasks import _factory
 from lm_eval.tasks._yaml_loader import load_yaml
 
 from lm_eval_africa.errors import UserError, unknown
-from lm_eval_africa.harness.factory import build_if_ours
+from lm_eval_africa.harness.patches.factory import build_if_ours
 from lm_eval_africa.harness.patching import patched
-from lm_eval_africa.harness.task import AfricaTask
+from lm_eval_africa.harness.tasks.task import AfricaTask
 from lm_eval_africa.prompting import catalog, options
 
 

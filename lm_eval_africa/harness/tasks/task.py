@@ -14,8 +14,8 @@ from lm_eval.api.task import ConfigurableTask
 from lm_eval_africa.answers import Answer
 from lm_eval_africa.documents import Document
 from lm_eval_africa.errors import UserError
-from lm_eval_africa.harness.filters import filter_arguments
 from lm_eval_africa.harness.patching import patched
+from lm_eval_africa.harness.tasks.filters import filter_arguments
 from lm_eval_africa.identity.system import System
 from lm_eval_africa.masakhanews.answers import INVALID
 from lm_eval_africa.massive.answers import Annotation

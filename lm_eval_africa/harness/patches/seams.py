@@ -8,7 +8,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from lm_eval_africa.harness.contract import verify
+from lm_eval_africa.harness.patches.contract import verify
 
 MODELS = {"africa-baseline": "BaselineModel", "africa-classifier": "ClassifierModel"}
 
@@ -20,7 +20,7 @@ def _wrap(owner: Any, name: str, wrapper: str) -> None:
 
     @functools.wraps(original)
     def wrapped(*args: Any, **kwargs: Any) -> Any:
-        ours = getattr(importlib.import_module(f"lm_eval_africa.harness.{module}"), function)
+        ours = getattr(importlib.import_module(f"lm_eval_africa.harness.patches.{module}"), function)
         return ours(original, *args, **kwargs)
 
     setattr(owner, name, wrapped)
@@ -37,7 +37,7 @@ def index_tasks(module: ModuleType) -> None:
 
         index = build(*args, **kwargs)
         if is_on():
-            from lm_eval_africa.harness.index import entries
+            from lm_eval_africa.harness.patches.index import entries
 
             for name, entry in entries().items():
                 # A task under --include_path wins over ours.
@@ -59,7 +59,7 @@ def register_models(module: ModuleType) -> None:
     from lm_eval.api.registry import model_registry
 
     for name, model in MODELS.items():
-        model_registry.register(name, target=f"lm_eval_africa.harness.models:{model}")
+        model_registry.register(name, target=f"lm_eval_africa.harness.backends.models:{model}")
 
 
 def keep_output_layers(module: ModuleType) -> None:

@@ -10,16 +10,16 @@ from lm_eval.api.model import CachingLM
 
 from lm_eval_africa.documents import Document, digest
 from lm_eval_africa.errors import UserError
-from lm_eval_africa.harness import hiding
-from lm_eval_africa.harness.answering import Answering
-from lm_eval_africa.harness.error_bars import add_error_bars
+from lm_eval_africa.harness.answering.answering import Answering
+from lm_eval_africa.harness.backends.models import DocumentModel
+from lm_eval_africa.harness.backends.routing import routed
+from lm_eval_africa.harness.backends.view import view
 from lm_eval_africa.harness.hook import require_on
-from lm_eval_africa.harness.models import DocumentModel
-from lm_eval_africa.harness.routing import routed
-from lm_eval_africa.harness.selection import Selection
+from lm_eval_africa.harness.patches import hiding
 from lm_eval_africa.harness.session import Session, cache_name
-from lm_eval_africa.harness.task import AfricaTask
-from lm_eval_africa.harness.view import view
+from lm_eval_africa.harness.tasks.error_bars import add_error_bars
+from lm_eval_africa.harness.tasks.selection import Selection
+from lm_eval_africa.harness.tasks.task import AfricaTask
 from lm_eval_africa.identity.fingerprints import staying_itself
 from lm_eval_africa.massive.answers import Annotation
 

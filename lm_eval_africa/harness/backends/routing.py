@@ -10,9 +10,9 @@ from typing import Any
 from lm_eval.api.instance import Instance
 
 from lm_eval_africa.errors import UserError
-from lm_eval_africa.harness.backend import Backend
+from lm_eval_africa.harness.backends.backend import Backend
 from lm_eval_africa.harness.patching import patched
-from lm_eval_africa.harness.task import AfricaTask
+from lm_eval_africa.harness.tasks.task import AfricaTask
 
 # From lm-eval's class to ours, a subclass before its parent. Neither module is imported unless it is in use.
 _BACKENDS = {
@@ -37,7 +37,7 @@ def backend_class(lm: Any) -> type[Backend]:
         module, name = theirs.split(".")
         if isinstance(lm, getattr(sys.modules.get(f"lm_eval.models.{module}"), name, ())):
             module, name = ours.split(".")
-            return getattr(importlib.import_module(f"lm_eval_africa.harness.{module}"), name)
+            return getattr(importlib.import_module(f"lm_eval_africa.harness.backends.{module}"), name)
     return Backend
 
 

@@ -6,10 +6,10 @@ from dataclasses import replace
 from typing import Any
 
 from lm_eval_africa.errors import UserError
-from lm_eval_africa.harness.backend import Backend
-from lm_eval_africa.harness.chat import check_ids, renderer
-from lm_eval_africa.harness.routing import backend_class
-from lm_eval_africa.harness.tokens import (
+from lm_eval_africa.harness.backends.backend import Backend
+from lm_eval_africa.harness.backends.chat import check_ids, renderer
+from lm_eval_africa.harness.backends.routing import backend_class
+from lm_eval_africa.harness.backends.tokens import (
     answers_follow,
     any_of,
     encoder_for,

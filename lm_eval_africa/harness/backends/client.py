@@ -13,10 +13,10 @@ import requests
 from tqdm import tqdm
 
 from lm_eval_africa.errors import ModelFailureError
-from lm_eval_africa.harness.contract import verify
+from lm_eval_africa.harness.backends.responses import OutageError, meaning_of
+from lm_eval_africa.harness.backends.tokens import is_remote
+from lm_eval_africa.harness.patches.contract import verify
 from lm_eval_africa.harness.patching import patched
-from lm_eval_africa.harness.replies import OutageError, meaning_of
-from lm_eval_africa.harness.tokens import is_remote
 
 logger = logging.getLogger("lm_eval.africa")
 

@@ -14,11 +14,10 @@ from lm_eval_africa.answers import Refusal
 from lm_eval_africa.documents import digest
 from lm_eval_africa.errors import InterruptedRunError, ModelFailureError, UserError, first_few
 from lm_eval_africa.files.store import Store
-from lm_eval_africa.harness import follow_ups, spot_check
-from lm_eval_africa.harness.backend import Engine, by_task
-from lm_eval_africa.harness.models import BaselineModel
-from lm_eval_africa.harness.patching import patched
-from lm_eval_africa.harness.questions import (
+from lm_eval_africa.harness.answering import follow_ups, spot_check
+from lm_eval_africa.harness.backends.backend import Engine, by_task
+from lm_eval_africa.harness.backends.models import BaselineModel
+from lm_eval_africa.harness.backends.questions import (
     Question,
     checked,
     packed,
@@ -27,10 +26,11 @@ from lm_eval_africa.harness.questions import (
     unpacked,
     writing_questions,
 )
-from lm_eval_africa.harness.routing import backend_class, cannot_rank, check
-from lm_eval_africa.harness.server import Server
+from lm_eval_africa.harness.backends.routing import backend_class, cannot_rank, check
+from lm_eval_africa.harness.backends.server import Server
+from lm_eval_africa.harness.patching import patched
 from lm_eval_africa.harness.session import Session
-from lm_eval_africa.harness.task import AfricaTask
+from lm_eval_africa.harness.tasks.task import AfricaTask
 from lm_eval_africa.prompting.settings import ModelView
 
 logger = logging.getLogger("lm_eval.africa")

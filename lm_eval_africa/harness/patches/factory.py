@@ -9,7 +9,7 @@ from typing import Any
 
 from lm_eval_africa.harness.hook import is_on
 from lm_eval_africa.harness.patching import patched
-from lm_eval_africa.harness.task import AfricaTask
+from lm_eval_africa.harness.tasks.task import AfricaTask
 from lm_eval_africa.prompting import catalog
 from lm_eval_africa.prompting.options import merged_metadata
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from lm_eval.tasks._index import TaskIndex
 
-from lm_eval_africa.harness.task import AfricaTask
+from lm_eval_africa.harness.tasks.task import AfricaTask
 from lm_eval_africa.prompting import catalog
 
 

@@ -9,11 +9,11 @@ from lm_eval.tasks import TaskManager
 from lm_eval.utils import simple_parse_args_string
 
 from lm_eval_africa.files.writing import check_folder
-from lm_eval_africa.harness import hiding
-from lm_eval_africa.harness.saving import Saving, output_folder
-from lm_eval_africa.harness.selection import select, with_metadata
+from lm_eval_africa.harness.patches import hiding
+from lm_eval_africa.harness.patches.saving import Saving, output_folder
 from lm_eval_africa.harness.session import Session, own_copy
-from lm_eval_africa.harness.task import AfricaTask
+from lm_eval_africa.harness.tasks.selection import select, with_metadata
+from lm_eval_africa.harness.tasks.task import AfricaTask
 from lm_eval_africa.identity.arguments import SOURCES
 from lm_eval_africa.identity.fingerprints import identify
 from lm_eval_africa.prompting import catalog

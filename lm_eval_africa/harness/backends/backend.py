@@ -17,8 +17,8 @@ from lm_eval.api.instance import Instance
 from tqdm import tqdm
 
 from lm_eval_africa.engines.tree import Job, label_tree
+from lm_eval_africa.harness.backends.questions import Keep, Question, unanswered
 from lm_eval_africa.harness.patching import patched
-from lm_eval_africa.harness.questions import Keep, Question, unanswered
 from lm_eval_africa.prompting.settings import ModelView
 
 logger = logging.getLogger("lm_eval.africa")

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 import requests
 from lm_eval.models.utils import resolve_max_length
 
-from lm_eval_africa.harness.tokens import is_transformers, tokenizer_of
+from lm_eval_africa.harness.backends.tokens import is_transformers, tokenizer_of
 
 _LM_EVALS_WINDOW = 2048
 _TIMEOUT = 10

@@ -12,11 +12,11 @@ from vllm.sampling_params import StructuredOutputsParams
 from lm_eval_africa.answers import Answer
 from lm_eval_africa.engines import vllm
 from lm_eval_africa.engines.tree import Score
-from lm_eval_africa.harness import vllm_outputs
-from lm_eval_africa.harness.backend import AUTO_BATCH, Engine, batches, quietly, requests_of, twins
-from lm_eval_africa.harness.contract import verify
+from lm_eval_africa.harness.backends import vllm_outputs
+from lm_eval_africa.harness.backends.backend import AUTO_BATCH, Engine, batches, quietly, requests_of, twins
+from lm_eval_africa.harness.backends.questions import Question, unanswered
+from lm_eval_africa.harness.patches.contract import verify
 from lm_eval_africa.harness.patching import patched
-from lm_eval_africa.harness.questions import Question, unanswered
 
 VLLM = vllm_causallms.VLLM
 _USUAL_BLOCK = 16

@@ -1,0 +1,1 @@
+"""How questions reach each kind of model, and what each accepts and can do."""

@@ -1,0 +1,1 @@
+"""What wraps lm-eval's own functions."""

@@ -1,0 +1,1 @@
+"""Our tasks as lm-eval runs them."""

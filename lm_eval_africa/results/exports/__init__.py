@@ -1,0 +1,1 @@
+"""The files that leaderboards take. Nothing is uploaded."""
