@@ -28,8 +28,8 @@ def measure(side: str, group: str) -> dict[str, float]:
     from lm_eval.tasks import TaskManager
     from transformers import AutoTokenizer
 
+    from lm_eval_africa.catalog.names import Catalog
     from lm_eval_africa.harness.patching import patched
-    from lm_eval_africa.prompting import catalog
     from lm_eval_africa.prompting.plan import plans_for
 
     class Instant(LM):
@@ -49,9 +49,9 @@ def measure(side: str, group: str) -> dict[str, float]:
     tasks: list[Any] = [group]
     if side == "plain":
         tasks = []
-        for plan in plans_for([group], {}):
+        for plan in plans_for(Catalog.including().expand([group]), {}):
             row = plan.documents[0]
-            instruction = plan.template.render(plan.task.variables(row, *plan.task.parts(row))).instruction
+            instruction = plan.template.render(plan.shape.variables(row, *plan.shape.parts(row))).instruction
             data = datasets.DatasetDict(test=datasets.Dataset.from_list(plan.documents))
             tasks.append(
                 {
@@ -68,7 +68,7 @@ def measure(side: str, group: str) -> dict[str, float]:
         start = time.perf_counter()
         manager = TaskManager(include_defaults=False)
         lm_eval.simple_evaluate(model=Instant(), tasks=tasks, task_manager=manager, evaluation_tracker=tracker)
-        seconds, rows = time.perf_counter() - start, 2974 * len(catalog.expand([group]))
+        seconds, rows = time.perf_counter() - start, 2974 * len(Catalog.including().expand([group]))
         assert bool(list(Path(folder).iterdir())) == (side == "kept")
     return {
         "rows": rows,

@@ -2,18 +2,23 @@
 
 import time
 from collections.abc import Callable
+from functools import partial
 
 from tabulate import tabulate
 
-from lm_eval_africa.masakhanews.answers import TopicReader
-from lm_eval_africa.masakhanews.languages import TOPICS
-from lm_eval_africa.massive.answers import read_annotation
+from lm_eval_africa.catalog.names import Catalog
+from lm_eval_africa.shapes.label_reader import LabelReader
+from lm_eval_africa.shapes.slots.span_reader import SpanReader
+from lm_eval_africa.shapes.slots.tag_reader import TagReader
 
-TOKENS = ["six", "to", "six", "on", "friday"]
+NEWS, MASSIVE = (Catalog.including().benchmarks[name] for name in ("masakhanews", "massive"))
+INTENTS, SLOTS = {one.name: one.name for one in MASSIVE.labels}, [one.name for one in MASSIVE.slots]
+TEXT = "six to six on friday"
 PARSERS: dict[str, Callable[[str], object]] = {
-    "topic": TopicReader({topic: topic for topic in TOPICS}),
-    "tags": lambda answer: read_annotation(answer, TOKENS, "tags"),
-    "brackets": lambda answer: read_annotation(answer, TOKENS, "brackets"),
+    "label": LabelReader({one.name: one.name for one in NEWS.labels}, NEWS.labels),
+    "tags": partial(TagReader(list(INTENTS), SLOTS, "tags"), tokens=TEXT.split()),
+    "brackets": partial(TagReader(list(INTENTS), SLOTS, "brackets"), tokens=TEXT.split()),
+    "spans": partial(SpanReader(INTENTS, MASSIVE.labels, MASSIVE.slots, "spans"), tokens=TEXT.split(), utterance=TEXT),
 }
 UNITS = ["a", " ", "\n", "[", "[a:", "[time : six] ", "{", "<think>", "</think>", "<|", "*", ":", "Other ", "intent "]
 UNITS += ["sports health ", "Answer: sports or ", "not sports ", "alarm_set\n", "Intent: alarm_set ", "a\u0301\u0323"]

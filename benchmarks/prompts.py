@@ -14,21 +14,22 @@ from lm_eval.tasks import TaskManager
 from lm_eval.tasks._yaml_loader import load_yaml
 from tabulate import tabulate
 
+from lm_eval_africa.catalog.names import Catalog
 from lm_eval_africa.harness.backends.hf import Transformers
 from lm_eval_africa.harness.backends.questions import ranking_questions
 from lm_eval_africa.harness.backends.view import view
 from lm_eval_africa.harness.patching import patched
-from lm_eval_africa.masakhanews.languages import TOPICS
-from lm_eval_africa.prompting import catalog, templates
+from lm_eval_africa.prompting import templates
 from lm_eval_africa.prompting.plan import Plan
 
+BENCHMARKS = Catalog.including().benchmarks
 MODELS = ["google/flan-t5-small", "HuggingFaceTB/SmolLM2-135M-Instruct"]
 
 
 def ours(
     lm: HFLM, args: argparse.Namespace, family: str = "masakhanews", chat: bool = False, **options: Any
 ) -> list[float]:
-    found = catalog.families()[family]
+    found = Catalog.including().families[family]
     names = [found.task(code) for code in (args.languages if family == "masakhanews" else args.locales)]
     results = lm_eval.simple_evaluate(
         model=lm,
@@ -49,7 +50,7 @@ def theirs(lm: HFLM, args: argparse.Namespace, number: int) -> list[float]:
     """One of lm-eval's own tasks, given our rows and, to save time, our scorer."""
     configs = []
     for code in args.languages:
-        rows = Plan(catalog.tasks()[f"masakhanews_{code}"], {"split": "validation"}).documents[: args.limit]
+        rows = Plan(Catalog.including().tasks[f"masakhanews_{code}"], {"split": "validation"}).documents[: args.limit]
         folder = Path(lm_eval.__file__).parent / f"tasks/afrobench/masakhanews/prompt_{number}"
         split = datasets.Dataset.from_list(rows)
         data = datasets.DatasetDict(test=split, validation=split)
@@ -57,7 +58,9 @@ def theirs(lm: HFLM, args: argparse.Namespace, number: int) -> list[float]:
     engine = Transformers(lm, view(lm, chat=False), keep)
 
     def rank(requests: list[Any]) -> list[Any]:
-        questions = ranking_questions(requests, {config["task"]: len(TOPICS) for config in configs})
+        questions = ranking_questions(
+            requests, {config["task"]: len(BENCHMARKS["masakhanews"].labels) for config in configs}
+        )
         engine.rank(list(dict.fromkeys(questions)), fast=True)
         return [question.response(request) for question, request in zip(questions, requests, strict=True)]
 
@@ -83,7 +86,8 @@ def main() -> None:
         found: dict[str, list[float]] = {}
         if args.table == "built-in":
             found = {
-                prompt: ours(lm, args, prompt=prompt, max_words=40) for prompt in templates.built_in("masakhanews")
+                prompt: ours(lm, args, prompt=prompt, max_words=40)
+                for prompt in templates.built_in(BENCHMARKS["masakhanews"])
             }
         elif args.table == "lm-eval":
             found = {f"prompt_{number}": theirs(lm, args, number) for number in range(1, 6)}
@@ -92,10 +96,12 @@ def main() -> None:
         elif args.table == "massive":
             # With a window that every prompt fits.
             lm._max_length = 1024
-            listing = [prompt for prompt in templates.built_in("massive") if prompt not in ("bare", "question")]
+            listing = [
+                prompt for prompt in templates.built_in(BENCHMARKS["massive"]) if prompt not in ("bare", "question")
+            ]
             found = {prompt: ours(lm, args, "massive_intent", prompt=prompt) for prompt in listing}
         elif lm.tokenizer.chat_template:
-            source = templates.load("default", catalog.families()["masakhanews"]).source
+            source = templates.load("default", Catalog.including().families["masakhanews"]).source
             for prefill in "true", "false":
                 for capitalize in "true", "false":
                     with tempfile.TemporaryDirectory() as folder:

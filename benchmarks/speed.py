@@ -23,8 +23,9 @@ from lm_eval import evaluator
 from lm_eval.api.registry import get_model
 from tabulate import tabulate
 
+from lm_eval_africa.catalog.names import Catalog
 from lm_eval_africa.harness.patching import patched
-from lm_eval_africa.prompting import catalog, templates
+from lm_eval_africa.prompting import templates
 from lm_eval_africa.prompting.tokenizing import common_length
 
 CUT = {"max_words": 120}
@@ -196,7 +197,7 @@ def main() -> None:
     chosen = {name: work for name, work in (TABLE | OTHERS).items() if name.startswith(tuple(args.rows or [""]))}
     with tempfile.TemporaryDirectory() as folder:
         unfilled = Path(folder, "unfilled.jinja")
-        source = templates.load("default", catalog.families()["masakhanews"]).source
+        source = templates.load("default", Catalog.including().families["masakhanews"]).source
         unfilled.write_text(source + "{% set prefill = false %}")
         # vLLM last: it keeps its memory.
         for name, work in sorted(chosen.items(), key=lambda row: (row[0].split()[0], row[1].encoder_decoder)):

@@ -1,4 +1,4 @@
-"""MasakhaNEWS and MASSIVE for lm-evaluation-harness."""
+"""African-language benchmarks for lm-evaluation-harness."""
 
 # Python imports this file at every start, so it imports nothing itself.
 

@@ -1,4 +1,4 @@
-"""Taking off what models wrap round an answer. Every step is linear in the answer's length."""
+"""Taking off what models wrap around an answer. Every step is linear in the answer's length."""
 
 import json
 import re

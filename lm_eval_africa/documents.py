@@ -1,7 +1,8 @@
-"""What the documents of both benchmarks share: their form, order and hash."""
+"""What the documents of all benchmarks share: their form, order and hash."""
 
 import hashlib
 import json
+import unicodedata
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable
@@ -15,6 +16,23 @@ SAMPLE = "sample"
 def digest(value: object) -> str:
     """A short, stable hash of plain data."""
     return hashlib.sha256(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()[:12]
+
+
+def comparable(text: str) -> str:
+    """Without spaces, letter case or a choice of Unicode form."""
+    return "".join(unicodedata.normalize("NFC", text).split()).casefold()
+
+
+def language_key(code: str) -> str:
+    return code.strip().lower().replace("_", "-")
+
+
+def first_words(text: str, count: int | None) -> str:
+    if count is None or count >= len(text):
+        return text
+    # What stays unsplit is the rest of the text.
+    rest = text.split(maxsplit=count)[count:]
+    return text[: len(text) - len("".join(rest))].rstrip()
 
 
 def id_order(identifier: str) -> tuple[int, str]:

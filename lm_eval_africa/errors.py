@@ -8,6 +8,10 @@ class UserError(ValueError):
     """Commands print the message and exit with status 2."""
 
 
+class MissingSplitError(UserError):
+    """A language has no rows in a split."""
+
+
 class WindowError(UserError):
     """A prompt cannot be made to fit the model."""
 

@@ -4,15 +4,16 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from lm_eval_africa.catalog.names import Catalog
 from lm_eval_africa.engines.predictions import read_predictions
 from lm_eval_africa.files.writing import check_folder
 from lm_eval_africa.harness.runner import Runner
 from lm_eval_africa.prompting.plan import plans_for
 
 
-def score(path: Path, tasks: Sequence[str], options: Mapping[str, Any], output: Path) -> str:
+def score(path: Path, tasks: Sequence[str], include_path: list[Path], options: Mapping[str, Any], output: Path) -> str:
     """Writes the run and gives its table."""
-    plans = plans_for(tasks, options)
+    plans = plans_for(Catalog.including(include_path).expand(tasks), options)
     plans[0].require_labels()
     predictions = read_predictions(path, plans)
     check_folder(output)
@@ -25,6 +26,7 @@ def score(path: Path, tasks: Sequence[str], options: Mapping[str, Any], output: 
         "model": "africa-predictions",
         "model_args": {"model": plans[0].options.name or path.stem, "contents": predictions.contents},
         "tasks": list(tasks),
+        "include_path": include_path,
         "seed": None,
     }
     run = Runner(settings, ReplayModel(predictions.outputs)).evaluate(options)

@@ -20,15 +20,18 @@ import psutil
 from lm_eval import evaluator
 from lm_eval.api.model import TemplateLM
 
-import lm_eval_africa
+from lm_eval_africa.catalog.names import Catalog
+from lm_eval_africa.catalog.options import options_for
 from lm_eval_africa.harness.patching import patched
 from lm_eval_africa.harness.runner import Runner
-from lm_eval_africa.prompting import catalog
 from lm_eval_africa.prompting.plan import Plan
+from lm_eval_africa.shapes.choosing import shape_of
 
 SMOL, FLAN, GPT2 = "HuggingFaceTB/SmolLM2-135M-Instruct", "google/flan-t5-small", "distilbert/distilgpt2"
 ROOT = Path(__file__).parents[1]
-PACKAGE = Path(lm_eval_africa.__file__).parent
+SAMPLES = ROOT / "task_configs/samples"
+CATALOG = Catalog.including()
+TOPICS = tuple(label.name for label in CATALOG.benchmarks["masakhanews"].labels)
 BIN = Path(sys.executable).parent
 
 
@@ -130,7 +133,13 @@ def generations(results):
 
 
 def plan(task, **options):
-    return Plan(catalog.tasks()[task], options)
+    return Plan(CATALOG.tasks[task], options)
+
+
+def read_rows(task, split, data_dir=None):
+    """A split's documents, in the file's order."""
+    spec = CATALOG.tasks[task]
+    return shape_of(spec, options_for(spec, {"data_dir": data_dir})).documents(spec.language, split)
 
 
 def save(folder, lm, tasks, options=None, num_fewshot=0, **settings):
@@ -155,7 +164,7 @@ def noisy(every):
 
 def news_folder(folder, language="swa"):
     """A data folder that holds the sample rows as one language."""
-    shutil.copytree(PACKAGE / "masakhanews/sample", folder / language)
+    shutil.copytree(SAMPLES / "masakhanews", folder / language)
     return folder
 
 

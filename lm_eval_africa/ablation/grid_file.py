@@ -4,30 +4,38 @@ import math
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal
 
-import yaml
+import msgspec
+from msgspec import Meta
 
-from lm_eval_africa.errors import UserError, unknown
-from lm_eval_africa.files.reading import read_text
-from lm_eval_africa.prompting.catalog import split_names
-from lm_eval_africa.prompting.options import OPTION_TYPES
+from lm_eval_africa.catalog.names import split_names
+from lm_eval_africa.catalog.options import OPTION_TYPES
+from lm_eval_africa.files.yaml_file import TypedLoader, YamlFile, lower_keys
 
 MAX_CELLS = 10_000
-MAX_GRID_BYTES = 2**20
-_RUN_FACTORS = ("num_fewshot", "seed")
+
+_Count = Annotated[int, Meta(ge=0)]
+_Value = str | int | float | bool | None
+_Levels = Annotated[list[_Value | dict[str, _Value]], Meta(min_length=1)]
+_HINTS = {
+    "grid": "{num_fewshot: [0, 5], prompt: [default, question]}",
+    "select_on": "validation",
+    "limit": "40",
+    "num_fewshot": "5",
+}
 
 
-class _Loader(yaml.SafeLoader):
-    """PyYAML would keep the last of two equal keys, and lose the first without a word."""
+class _Checked(msgspec.Struct):
+    """The keys that we read. lm-eval checks the others."""
 
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        seen = set()
-        for key, _ in node.value:
-            if (name := str(key.value).lower()) in seen:
-                raise yaml.MarkedYAMLError(problem=f"the key {key.value} stands twice", problem_mark=key.start_mark)
-            seen.add(name)
-        return super().construct_mapping(node, deep)
+    grid: Annotated[dict[str, _Levels], Meta(min_length=1)]
+    # A setting that is chosen on test overstates its score.
+    select_on: Literal["validation"] | None = None
+    tasks: str | list[str] = ""
+    include_path: str | list[str] | None = None
+    limit: Annotated[float, Meta(gt=0)] | None = None
+    num_fewshot: _Count | None = None
 
 
 @dataclass(frozen=True)
@@ -42,53 +50,40 @@ class GridFile:
         return [dict(zip(self.factors, levels, strict=True)) for levels in product(*self.factors.values())]
 
 
-def read_grid(path: Path) -> GridFile:
-    try:
-        settings = _lowered(path, "the file", yaml.load(read_text(path, MAX_GRID_BYTES), _Loader))
-    except yaml.MarkedYAMLError as error:
-        # Not the error's own text, which quotes the line, and that may hold a key.
-        mark = error.context_mark or error.problem_mark
-        raise UserError(f"{path}, line {mark.line + 1 if mark else 1}: {error.problem}. Mend the YAML there.") from None
-    except (yaml.YAMLError, RecursionError):
-        raise UserError(f"{path} is not YAML. Write it as `key: value` lines.") from None
-    settings = {name: _whole(value) for name, value in settings.items()}
-    factors = _lowered(path, "grid", settings.pop("grid", None))
-    factors = {name: _levels(path, name, levels) for name, levels in factors.items()}
-    if (cells := math.prod(map(len, factors.values()))) > MAX_CELLS:
-        raise UserError(f"{path}: {cells:,} cells pass the limit of {MAX_CELLS:,}. Split the grid.")
-    select_on = settings.pop("select_on", None)
-    if select_on not in (None, "validation"):
-        raise UserError(f"{path}: select_on can only be `validation`: a setting chosen on test overstates its score.")
-    settings["tasks"] = split_names(settings["tasks"] if isinstance(settings.get("tasks"), str | list) else [])
-    for name, types in ("limit", (int, float)), ("num_fewshot", (int,)):
-        value = settings.get(name)
-        if value is not None and (type(value) not in types or value < 0 or (name == "limit" and not value)):
-            raise UserError(f"{path}: {name} cannot be {value!r}. Give one number here, and lists under grid.")
-    return GridFile(path, settings, factors, select_on is not None)
+def read_grid(path: Path, include_path: list[Path]) -> GridFile:
+    file = YamlFile(path, TypedLoader)
+    settings = {name: _whole(value) for name, value in file.content.items()}
+    if isinstance(settings.get("grid"), dict):
+        settings["grid"] = {
+            name: list(map(_whole, _listed(given))) for name, given in lower_keys(settings["grid"]).items()
+        }
+    checked = file.convert(settings, _Checked, _HINTS)
+    file.check_keys(checked.grid, [*OPTION_TYPES, "num_fewshot", "seed"], "grid key")
+    for name, levels in checked.grid.items():
+        if len(set(map(repr, levels))) < len(levels):
+            raise file.error(name, f"grid.{name} has a level twice. Keep one.")
+        if name not in OPTION_TYPES and not all(type(level) is int and level >= 0 for level in levels):
+            raise file.error(name, f"grid.{name} must be a list of whole numbers, as in [1, 2, 3].")
+    cells = math.prod(map(len, checked.grid.values()))
+    if cells > MAX_CELLS:
+        raise file.error("grid", f"{cells:,} cells pass the limit of {MAX_CELLS:,}. Split the grid.")
+    folders = [beside(path, folder) for folder in _listed(checked.include_path or [])]
+    settings = {name: value for name, value in settings.items() if name not in ("grid", "select_on")}
+    settings |= {"tasks": split_names(checked.tasks), "include_path": [*folders, *map(str, include_path)]}
+    settings |= {"limit": _whole(checked.limit), "num_fewshot": checked.num_fewshot}
+    return GridFile(path, settings, checked.grid, checked.select_on is not None)
 
 
-def _lowered(path: Path, what: str, mapping: object) -> dict[str, Any]:
-    if not isinstance(mapping, dict) or not mapping:
-        raise UserError(f"{path}: {what} must be a map of keys, as in `grid: {{num_fewshot: [0, 5]}}`.")
-    return {str(key).strip().lower(): value for key, value in mapping.items()}
+def beside(grid_file: Path, name: object) -> str:
+    """A path in a grid is looked for beside its file first."""
+    path = grid_file.parent / str(name)
+    return str(path if path.exists() else name)
+
+
+def _listed(given: Any) -> list[Any]:
+    return given if isinstance(given, list) else [given]
 
 
 def _whole(value: Any) -> Any:
     """A script or a spreadsheet writes 2 as 2.0."""
     return int(value) if isinstance(value, float) and value.is_integer() else value
-
-
-def _levels(path: Path, name: str, given: object) -> list[Any]:
-    if name not in (*OPTION_TYPES, *_RUN_FACTORS):
-        raise UserError(f"{path}: {unknown('grid key', name, [*OPTION_TYPES, *_RUN_FACTORS])}")
-    levels = [_whole(level) for level in (given if isinstance(given, list) else [given])]
-    flat = all(
-        not isinstance(part, list | dict)
-        for level in levels
-        for part in (level.values() if isinstance(level, dict) else [level])
-    )
-    if not levels or not flat or len(set(map(repr, levels))) < len(levels):
-        raise UserError(f"{path}: grid.{name} must be a list of single values, each given once.")
-    if name in _RUN_FACTORS and not all(type(level) is int and level >= 0 for level in levels):
-        raise UserError(f"{path}: grid.{name} must be a list of whole numbers, as in [1, 2, 3].")
-    return levels

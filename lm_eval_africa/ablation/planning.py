@@ -1,17 +1,16 @@
 """Checking every cell of a grid and naming its run, before the model loads."""
 
-import math
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from lm_eval_africa.ablation.grid_file import GridFile
+from lm_eval_africa.ablation.grid_file import GridFile, beside
+from lm_eval_africa.catalog.names import Catalog
+from lm_eval_africa.catalog.options import check_placement
 from lm_eval_africa.documents import digest
 from lm_eval_africa.errors import UserError
 from lm_eval_africa.harness.runner import Runner
 from lm_eval_africa.prompting.building import Builder
-from lm_eval_africa.prompting.catalog import expand
-from lm_eval_africa.prompting.options import check_placement
 from lm_eval_africa.prompting.plan import Plan, plans_for
 from lm_eval_africa.prompting.settings import DEFAULT_SEED, Chat, ModelView, RunSettings
 from lm_eval_africa.prompting.signature import protocol
@@ -19,7 +18,7 @@ from lm_eval_africa.results.grid import Cell, Grid
 
 
 @dataclass(frozen=True)
-class Job:
+class PlannedRun:
     """One run, which serves every cell that has its requests."""
 
     options: dict[str, Any]
@@ -33,6 +32,7 @@ class Job:
 class Planner:
     def __init__(self, file: GridFile, runner: Runner) -> None:
         self._file, self._config = file, runner.config
+        self._specs = Catalog.including(self._config.include_path).expand(self._config.tasks)
         self._memo: dict[object, Any] = {}
         self._options = self._config.metadata.get("africa") or {}
         if not isinstance(self._options, dict):
@@ -42,14 +42,14 @@ class Planner:
         check_placement(self._config.metadata, self._config.model_args)
         assert runner.session.identified is not None
         self._model = [self._config.model, runner.session.identified.system.fingerprint]
-        self.jobs: dict[str, Job] = {}
+        self.runs: dict[str, PlannedRun] = {}
 
     def grid(self, folder: Path) -> Grid:
         combinations = self._file.combinations()
         selects = self._file.selects
         return Grid(
             folder,
-            [spec.name for spec in expand(self._config.tasks)],
+            [spec.name for spec in self._specs],
             [self._cell(levels, {"split": "validation"} if selects else {}) for levels in combinations],
             [self._cell(levels, {"split": "test"}) for levels in combinations if selects],
         )
@@ -60,13 +60,13 @@ class Planner:
         num_fewshot = options.pop("num_fewshot") if "num_fewshot" in levels else config.num_fewshot or 0
         usual_seed = config.seed[3] if config.seed and config.seed[3] is not None else DEFAULT_SEED
         seed = options.pop("seed") if "seed" in levels else usual_seed
-        for name in ("prompt", "data_dir"):
-            beside = self._file.path.parent / str(options.get(name))
-            if name in options and beside.exists() and (name == "data_dir" or beside.suffix):
-                options[name] = str(beside)
+        if options.get("data_dir") is not None:
+            options["data_dir"] = beside(self._file.path, options["data_dir"])
+        if Path(str(options.get("prompt"))).suffix:
+            options["prompt"] = beside(self._file.path, options["prompt"])
         key = ("plans", digest(options))
         if key not in self._memo:
-            self._memo[key] = plans_for(config.tasks, options, self._memo)
+            self._memo[key] = plans_for(self._specs, options, self._memo)
         plans: list[Plan] = self._memo[key]
         plans[0].require_labels()
         # The model's own part in a prompt is the same in every cell, and is covered by its fingerprint.
@@ -81,12 +81,14 @@ class Planner:
             )
             protocols[plan.spec.name] = protocol(Builder(plan, run, model), plan.documents)
         run_name = f"cells/{digest([self._model, protocols, config.limit, config.samples, (config.seed or [])[:3]])}"
-        self.jobs.setdefault(run_name, Job(options, num_fewshot, seed, sum(map(self._requests, plans)), protocols))
+        self.runs.setdefault(
+            run_name, PlannedRun(options, num_fewshot, seed, sum(map(self._requests, plans)), protocols)
+        )
         return Cell(levels, plans[0].options.split, run_name)
 
     def _requests(self, plan: Plan) -> int:
-        rows, limit = len(plan.documents), self._config.limit
-        if limit:
-            rows = min(rows, math.ceil(rows * limit) if limit < 1 else int(limit))
-        rows = len((self._config.samples or {}).get(plan.spec.name) or range(rows))
-        return rows * (len(plan.task.words) * (1 + plan.options.calibrate) if plan.spec.family.ranks else 1)
+        rows = len(plan.scored(self._config.limit, (self._config.samples or {}).get(plan.spec.name)))
+        if not plan.spec.family.ranks:
+            return rows
+        prompts = 2 if plan.options.calibrate else 1
+        return rows * prompts * len(plan.shape.words)

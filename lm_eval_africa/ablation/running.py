@@ -11,16 +11,16 @@ from filelock import FileLock
 from tabulate import tabulate
 
 from lm_eval_africa.ablation.grid_file import read_grid
-from lm_eval_africa.ablation.planning import Job, Planner
+from lm_eval_africa.ablation.planning import PlannedRun, Planner
 from lm_eval_africa.errors import UserError, WindowError
 from lm_eval_africa.files.writing import check_folder, write_text
 from lm_eval_africa.harness.runner import Run, Runner
 from lm_eval_africa.results.grid import MANIFEST, SKIPPED, Cell, DamagedGridError, Grid
 
 
-def ablate(path: Path, output: Path | None, shard: tuple[int, int] = (0, 1), dry_run: bool = False) -> str:
+def ablate(path: Path, include_path: list[Path], output: Path | None, shard: tuple[int, int], dry_run: bool) -> str:
     """Runs this shard's cells, and gives a table of them all."""
-    file = read_grid(path)
+    file = read_grid(path, include_path)
     try:
         runner = Runner(file.settings)
         runner.check_model()
@@ -51,15 +51,16 @@ def _check_finished_cells(runner: Runner, planner: Planner, grid: Grid) -> None:
     """A server's finished cells stand only if it still gives their answers. Running one from the store finds out."""
     finished = next((cell for cell in grid.cells if grid.results(cell)), None)
     if finished and runner.session.needs_check:
-        job = planner.jobs[finished.run]
-        runner.evaluate(job.options, job.num_fewshot, job.seed)
+        planned = planner.runs[finished.run]
+        runner.evaluate(planned.options, planned.num_fewshot, planned.seed)
 
 
 def _take_over(grid: Grid) -> None:
     with _table_lock(grid):
         # A damaged list is simply written anew.
         with suppress(DamagedGridError):
-            if (grid.folder / MANIFEST).is_file() and (earlier := Grid.read(grid.folder)).format < grid.format:
+            earlier = Grid.read(grid.folder) if (grid.folder / MANIFEST).is_file() else None
+            if earlier and earlier.format < grid.format:
                 earlier.set_aside()
         grid.write_manifest()
         grid.write_table()
@@ -75,7 +76,7 @@ def _distinct(cells: Sequence[Cell]) -> list[Cell]:
 
 def _run(runner: Runner, planner: Planner, grid: Grid, cells: Sequence[Cell]) -> None:
     for number, cell in enumerate(cells, 1):
-        folder, job = grid.folder / cell.run, planner.jobs[cell.run]
+        folder, planned = grid.folder / cell.run, planner.runs[cell.run]
         # The system frees the lock of a process that is killed.
         with FileLock(folder.with_name(f".{folder.name}.lock")):
             refused_before = grid.refused(cell)
@@ -86,13 +87,13 @@ def _run(runner: Runner, planner: Planner, grid: Grid, cells: Sequence[Cell]) ->
                 shutil.rmtree(folder, ignore_errors=True)
             print(f"Run {number} of {len(cells)} on {cell.split}: {cell.spelled()}")
             try:
-                run = runner.evaluate(job.options, job.num_fewshot, job.seed)
+                run = runner.evaluate(planned.options, planned.num_fewshot, planned.seed)
             except WindowError as error:
                 print(f"Skipped: {error}")
                 write_text(folder / SKIPPED, f"{error}\n")
             else:
                 assert run is not None
-                _check_unchanged(run, job)
+                _check_unchanged(run, planned)
                 if not refused_before or run.refused < refused_before:
                     run.save(folder)
                     grid.forget(cell)
@@ -100,10 +101,10 @@ def _run(runner: Runner, planner: Planner, grid: Grid, cells: Sequence[Cell]) ->
             grid.write_table()
 
 
-def _check_unchanged(run: Run, job: Job) -> None:
-    for task, planned in job.protocols.items():
+def _check_unchanged(run: Run, planned: PlannedRun) -> None:
+    for task, protocol in planned.protocols.items():
         used = run.results["configs"][task]["metadata"]["africa"]["settings"]
-        if any(used.get(name) != planned.get(name) for name in ("prompt", "data", "shot_set")):
+        if any(used.get(name) != protocol.get(name) for name in ("prompt", "data", "shot_set")):
             raise UserError(f"The template or data of {task} changed while the grid ran. Start it again.")
 
 
@@ -115,24 +116,19 @@ def _table_lock(grid: Grid) -> FileLock:
 def _summary(grid: Grid, planner: Planner) -> str:
     first: dict[str, int] = {}
     rows = []
-    requests = 0
     for number, cell in enumerate(grid.cells + grid.selected(), 1):
-        job = planner.jobs[cell.run]
-        is_new = first.setdefault(cell.run, number) == number
-        requests += job.requests * is_new
-        state = "skipped" if grid.skipped(cell) else f"{100 * grid.score(cell):.1f}" if grid.results(cell) else "to run"
-        rows.append(
-            [
-                number,
-                cell.spelled(),
-                cell.split,
-                job.requests if is_new else f"as {first[cell.run]}",
-                state,
-                cell.run,
-            ]
-        )
+        requests = f"as {first[cell.run]}" if cell.run in first else planner.runs[cell.run].requests
+        first.setdefault(cell.run, number)
+        rows.append([number, cell.spelled(), cell.split, requests, _state(grid, cell), cell.run])
     table = tabulate(rows, ["cell", "setting", "split", "requests", "score", "run"], disable_numparse=True)
-    waiting = (
-        " The best setting is then scored on test." if grid.finals and not all(map(grid.is_settled, grid.cells)) else ""
-    )
-    return f"{table}\n\n{len(rows)} cells, {len(first)} runs, {requests:,} requests.{waiting}"
+    total = sum(planner.runs[run].requests for run in first)
+    summary = f"{table}\n\n{len(rows)} cells, {len(first)} runs, {total:,} requests."
+    if grid.finals and not all(map(grid.is_settled, grid.cells)):
+        summary += " The best setting is then scored on test."
+    return summary
+
+
+def _state(grid: Grid, cell: Cell) -> str:
+    if grid.skipped(cell):
+        return "skipped"
+    return f"{100 * grid.score(cell):.1f}" if grid.results(cell) else "to run"

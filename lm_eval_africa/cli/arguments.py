@@ -29,13 +29,15 @@ def _shard(text: str) -> tuple[int, int]:
 def parser() -> argparse.ArgumentParser:
     main = argparse.ArgumentParser(
         prog="lm-eval-africa",
-        description="MasakhaNEWS and MASSIVE for lm-eval. Evaluate with `lm_eval --tasks masakhanews_yor`.",
+        description="African-language benchmarks for lm-eval. Evaluate with `lm_eval --tasks TASK`.",
         epilog="Exit status: 0 done, 2 a mistake in the input or a refusal, 130 interrupted.",
     )
     commands = main.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     def command(name: str, purpose: str, options: bool = False, output: str = "") -> argparse.ArgumentParser:
         one = commands.add_parser(name, help=purpose, description=f"{purpose[0].upper()}{purpose[1:]}.")
+        hint = "a folder with your own benchmarks' files. A stored run needs none"
+        one.add_argument("--include_path", type=Path, action="append", default=[], metavar="DIR", help=hint)
         if options:
             hint = "an option, such as input=headline or data_dir=DIR; may be repeated"
             one.add_argument("--set", type=_option, action="append", default=[], metavar="KEY=VALUE", help=hint)
@@ -49,11 +51,11 @@ def parser() -> argparse.ArgumentParser:
     )
 
     one = command("download", "fetch the data for machines that are offline")
-    one.add_argument("benchmark", nargs="?", choices=["masakhanews", "massive"], help="default: both")
+    one.add_argument("benchmark", nargs="?", help="its name (default: all that have a source)")
     one.add_argument("--to", type=Path, required=True, metavar="DIR", help="the folder for LM_EVAL_AFRICA_DATA")
 
     one = command("preview", "print a prompt and its gold answer, with no model", options=True)
-    one.add_argument("task", metavar="TASK", help="such as masakhanews_yor")
+    one.add_argument("task", metavar="TASK", help="as `lm_eval ls subtasks` lists them")
     one.add_argument("--num_fewshot", type=int, default=0, metavar="N", help="shots (default: 0)")
     one.add_argument("--seed", type=int, default=1234, help="the few-shot seed (default: 1234, as in lm_eval)")
     one.add_argument("--id", help="the document's id (default: the first that is served)")
@@ -86,7 +88,10 @@ def parser() -> argparse.ArgumentParser:
 
     one = command("score", "score predictions that were made elsewhere, and write an ordinary run", options=True)
     one.add_argument(
-        "file", type=Path, metavar="FILE", help="JSON Lines, CSV or TSV with id and output, or MASSIVE's own"
+        "file",
+        type=Path,
+        metavar="FILE",
+        help="JSON Lines, CSV or TSV with id and output, or what `export evalai` writes",
     )
     one.add_argument("--tasks", nargs="+", required=True, help="task or group names")
     one.add_argument("--output_path", type=Path, required=True, metavar="DIR", help="for the run")

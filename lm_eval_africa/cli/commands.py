@@ -6,9 +6,12 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from lm_eval_africa.errors import UserError
+from lm_eval_africa.errors import UserError, unknown
+
+if TYPE_CHECKING:
+    from lm_eval_africa.catalog.tasks import Spec
 
 
 def _options(arguments: Namespace, flag: str) -> dict[str, Any]:
@@ -19,6 +22,12 @@ def _options(arguments: Namespace, flag: str) -> dict[str, Any]:
     return options
 
 
+def _specs(arguments: Namespace, names: list[str]) -> "list[Spec]":
+    from lm_eval_africa.catalog.names import Catalog, split_names
+
+    return Catalog.including(arguments.include_path).expand(split_names(names))
+
+
 def run(words: list[str]) -> None:
     from lm_eval_africa.harness.runner import run_command
 
@@ -26,18 +35,20 @@ def run(words: list[str]) -> None:
 
 
 def download(arguments: Namespace) -> None:
+    from lm_eval_africa.catalog.names import Catalog
+    from lm_eval_africa.data.download import download_all
     from lm_eval_africa.files.writing import check_folder, staging
-    from lm_eval_africa.masakhanews import download as news
-    from lm_eval_africa.masakhanews.languages import LANGUAGES
-    from lm_eval_africa.massive import download as massive
 
+    catalog = Catalog.including(arguments.include_path)
+    benchmarks = {name: benchmark for name, benchmark in catalog.benchmarks.items() if benchmark.source}
+    if arguments.benchmark not in (None, *benchmarks):
+        raise UserError(
+            catalog.faults.get(arguments.benchmark) or unknown("benchmark", arguments.benchmark, benchmarks)
+        )
     check_folder(arguments.to)
     files: dict[str, Path] = {}
-    if arguments.benchmark != "massive":
-        for code in LANGUAGES:
-            files |= {f"masakhanews/{code}/{name}": news.download(code, split) for split, name in news.FILES.items()}
-    if arguments.benchmark != "masakhanews":
-        files |= {f"massive/{path.name}": path for path in massive.download().iterdir()}
+    for name in [arguments.benchmark] if arguments.benchmark else benchmarks:
+        files |= {f"{name}/{short}": path for short, path in download_all(benchmarks[name]).items()}
     for name, path in files.items():
         with staging(arguments.to / name) as stage:
             shutil.copyfile(path, stage / "file").replace(arguments.to / name)
@@ -52,7 +63,7 @@ def preview(arguments: Namespace) -> None:
     from lm_eval_africa.prompting.plan import plans_for
     from lm_eval_africa.prompting.settings import ModelView, RunSettings
 
-    plan = plans_for([arguments.task], dict(arguments.set))[0]
+    plan = plans_for(_specs(arguments, [arguments.task]), dict(arguments.set))[0]
     documents = [document for document in plan.documents if arguments.id in (None, document["id"])][:1]
     if not documents:
         raise UserError(f"{plan.spec.name} has no id {arguments.id} in its {plan.options.split} split.")
@@ -61,13 +72,17 @@ def preview(arguments: Namespace) -> None:
         plan.documents = documents
     settings = RunSettings(arguments.num_fewshot, arguments.seed, arguments.system_instruction)
     print(Builder(plan, settings, ModelView()).prompts(documents)[0].context)
-    print(f"--- gold answer ({plan.spec.name}, id {documents[0]['id']}) ---\n{plan.task.answer(documents[0])}")
+    print(f"--- gold answer ({plan.spec.name}, id {documents[0]['id']}) ---\n{plan.shape.answer(documents[0])}")
 
 
 def ablate(arguments: Namespace) -> None:
     from lm_eval_africa.ablation import running
 
-    print(running.ablate(arguments.grid, arguments.output_path, arguments.shard, arguments.dry_run))
+    print(
+        running.ablate(
+            arguments.grid, arguments.include_path, arguments.output_path, arguments.shard, arguments.dry_run
+        )
+    )
 
 
 def compare(arguments: Namespace) -> None:
@@ -86,14 +101,18 @@ def report(arguments: Namespace) -> None:
 
 def score(arguments: Namespace) -> None:
     from lm_eval_africa import scoring
-    from lm_eval_africa.prompting.catalog import split_names
+    from lm_eval_africa.catalog.names import split_names
 
     options = _options(arguments, "name")
-    print(scoring.score(arguments.file, split_names(arguments.tasks), options, arguments.output_path))
+    print(
+        scoring.score(
+            arguments.file, split_names(arguments.tasks), arguments.include_path, options, arguments.output_path
+        )
+    )
 
 
 def export(arguments: Namespace) -> None:
-    from lm_eval_africa.prompting.catalog import split_names
+    from lm_eval_africa.catalog.names import split_names
     from lm_eval_africa.results.exports import formats
 
     formats.export(arguments.format, arguments.runs, arguments.output, split_names(arguments.tasks))
@@ -103,14 +122,13 @@ def export(arguments: Namespace) -> None:
 def pairs(arguments: Namespace) -> None:
     from lm_eval_africa.files.writing import write_text
     from lm_eval_africa.prompting.building import Builder
-    from lm_eval_africa.prompting.catalog import split_names
     from lm_eval_africa.prompting.plan import plans_for
     from lm_eval_africa.prompting.settings import ModelView, RunSettings
 
     options = _options(arguments, "split")
     split = options.pop("split", "train")
     # No task is scored on train, so it is not a value of the option.
-    plans = plans_for(split_names(arguments.tasks), options if split == "train" else options | {"split": split})
+    plans = plans_for(_specs(arguments, arguments.tasks), options if split == "train" else options | {"split": split})
     plans[0].require_labels()
 
     def lines() -> Iterator[str]:
@@ -119,7 +137,7 @@ def pairs(arguments: Namespace) -> None:
             plan = plans.pop(0)
             builder = Builder(plan, RunSettings(), ModelView())
             for row in plan.rows(plan.spec.language, split):
-                pair = {"input": builder.alone(row), "target": plan.task.answer(row)}
+                pair = {"input": builder.alone(row), "target": plan.shape.answer(row)}
                 yield (json.dumps({"id": row["id"], "language": plan.spec.language, **pair}, ensure_ascii=False) + "\n")
 
     write_text(arguments.output, lines())

@@ -1,4 +1,4 @@
-"""The MasakhaNEWS paper's classical models, on character 1- to 3-gram counts."""
+"""Classical models on character 1- to 3-gram counts, set up as in Adelani et al. 2023."""
 
 from collections.abc import Callable, Sequence
 from typing import Any

@@ -7,6 +7,7 @@ Rounding depends on how tokens are put into chunks. A resumed run therefore form
 over those that are done, and runs again only the few that computed the path on which it goes on.
 """
 
+import math
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
@@ -150,7 +151,8 @@ class CausalTree:
         """Short branches are packed and long ones split evenly: attention across branches is computed, then masked."""
         chunk: list[Node] = []
         for branch in branches:
-            size = -(-len(branch) // -(-len(branch) // self._chunk))
+            pieces = math.ceil(len(branch) / self._chunk)
+            size = math.ceil(len(branch) / pieces)
             for start in range(0, len(branch), size):
                 if len(chunk) + len(branch[start : start + size]) > self._chunk:
                     yield chunk

@@ -7,11 +7,11 @@ import zipfile
 from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
-from lm_eval_africa.errors import UserError
+from lm_eval_africa.errors import UserError, first_few
 from lm_eval_africa.surrogates import with_whole_characters
 
 MAX_FILE_BYTES = 512 * 2**20
@@ -26,7 +26,30 @@ _NOT_TEXT = {
     **dict.fromkeys([".parquet", ".arrow", ".feather", ".pkl", ".npy"], "a binary table"),
 }
 
-Record = tuple[int, dict[str, Any]]
+
+class Record(NamedTuple):
+    """One row of a file, with its keys in lower case."""
+
+    path: Path
+    line: int
+    fields: dict[str, Any]
+
+    def error(self, message: str) -> UserError:
+        return UserError(f"{self.path}, line {self.line}: {message}")
+
+    def text(self, name: str) -> str:
+        value = self.fields.get(name)
+        if not isinstance(value, str):
+            raise self.error(f"'{name}' is missing or is not text. Add it. The row has: {first_few(self.fields, 12)}.")
+        return value
+
+    def code(self, name: str) -> str:
+        """An id or a label as text, also where a spreadsheet or data frame made a number of it."""
+        value = self.fields.get(name)
+        written = str(value).strip() if isinstance(value, str | int | float) else ""
+        if not written:
+            raise self.error(f"'{name}' is missing, empty or not one value. Fill it, or remove the row.")
+        return re.sub(r"^(-?\d+)\.0+$", r"\1", written)
 
 
 def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
@@ -51,7 +74,7 @@ def count_lines(path: Path) -> int:
 
 
 def table_records(path: Path, columns: Sequence[str]) -> Iterator[Record]:
-    """The rows of a CSV or TSV file with their line numbers, keyed by the header in lower case."""
+    """The rows of a CSV or TSV file."""
     lines = io.StringIO(read_text(path))
     header_line, delimiter = _find_header(path, lines, columns)
     reader = csv.reader(lines, delimiter=delimiter, strict=True)
@@ -71,7 +94,7 @@ def table_records(path: Path, columns: Sequence[str]) -> Iterator[Record]:
                         f"{path}, line {line}: {len(row)} fields under a header of {width}. Put a field "
                         f"that holds {delimiter!r} or a line break in double quotes, and leave none out."
                     )
-                yield line, dict(zip(header, row, strict=False))
+                yield Record(path, line, dict(zip(header, row, strict=False)))
             line = header_line + reader.line_num
     except csv.Error as error:
         if "limit" in str(error):
@@ -85,17 +108,27 @@ def table_records(path: Path, columns: Sequence[str]) -> Iterator[Record]:
 
 def _find_header(path: Path, lines: io.StringIO, columns: Sequence[str]) -> tuple[int, str]:
     """Move `lines` to the first that has `columns` as fields; give its number and separator."""
+    nearest_line, nearest = 1, list[str]()
     for number in range(1, HEADER_WITHIN_LINES + 1):
         start, line = lines.tell(), lines.readline(100_000)
         for delimiter in "\t,;|":
-            if {name.strip().lower() for name in next(csv.reader([line], delimiter=delimiter), [])} >= set(columns):
+            names = [name.strip().lower() for name in next(csv.reader([line], delimiter=delimiter), [])]
+            if set(names) >= set(columns):
                 lines.seek(start)
                 return number, delimiter
-    raise UserError(f"{path}, line 1: no header with the columns {', '.join(columns)}. Add one, or rename yours.")
+            if len(set(names) & set(columns)) > len(set(nearest) & set(columns)):
+                nearest_line, nearest = number, names
+    if not nearest:
+        raise UserError(f"{path}, line 1: no header with the columns {', '.join(columns)}. Add one, or rename yours.")
+    absent = next(column for column in columns if column not in nearest)
+    raise UserError(
+        f"{path}, line {nearest_line}: the header has no column '{absent}'. Add it, or correct its name. "
+        f"The header has: {first_few(nearest, 12)}."
+    )
 
 
 def json_records(path: Path) -> Iterator[Record]:
-    """The objects of a JSON Lines file with their line numbers, keys in lower case."""
+    """The objects of a JSON Lines file."""
     # Not splitlines(): JSON strings may hold the other Unicode line separators.
     for line, text in enumerate(read_text(path).split("\n"), 1):
         if len(text) > MAX_FIELD_CHARACTERS:
@@ -106,23 +139,7 @@ def json_records(path: Path) -> Iterator[Record]:
             record = msgspec.json.decode(with_whole_characters(text), type=dict)
         except (msgspec.DecodeError, RecursionError) as error:
             raise UserError(f"{path}, line {line}: {error}. Write one whole JSON object on each line.") from None
-        yield line, {key.lower(): value for key, value in record.items()}
-
-
-def text_field(path: Path, record: Record, name: str) -> str:
-    line, fields = record
-    if not isinstance(fields.get(name), str):
-        raise UserError(f"{path}, line {line}: '{name}' is missing or is not text. Add it.")
-    return fields[name]
-
-
-def id_field(path: Path, record: Record) -> str:
-    """A record's id as text, also where a spreadsheet or data frame made a number of it."""
-    line, fields = record
-    identifier = "" if fields.get("id") is None else str(fields["id"]).strip()
-    if not identifier:
-        raise UserError(f"{path}, line {line}: 'id' is missing. Add it.")
-    return re.sub(r"^(\d+)\.0+$", r"\1", identifier)
+        yield Record(path, line, {key.lower(): value for key, value in record.items()})
 
 
 def _too_long(path: Path, line: int) -> UserError:

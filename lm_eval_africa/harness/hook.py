@@ -11,8 +11,8 @@ if TYPE_CHECKING:
 
 # The function in seams.py that adapts each module.
 _SEAMS = {
-    "lm_eval.tasks._index": "index_tasks",
     "lm_eval.tasks._factory": "wrap_factory",
+    "lm_eval.tasks.manager": "wrap_manager",
     "lm_eval.models": "register_models",
     "lm_eval.models.huggingface": "keep_output_layers",
     "lm_eval.evaluator": "wrap_evaluation",

@@ -20,13 +20,13 @@ from lm_eval_africa.identity.fingerprints import identify
 _UNSUPPORTED = (
     "config",
     "predict_only",
-    "include_path",
     "check_integrity",
     "wandb_args",
     "trackio_args",
     "hf_hub_log_args",
 )
 _PASSED_ON = ("batch_size", "max_batch_size", "device", "limit", "samples", "write_out")
+_SEEDS = ("random_seed", "numpy_random_seed", "torch_random_seed")
 _PROMPTING = ("system_instruction", "apply_chat_template", "fewshot_as_multiturn")
 
 
@@ -35,7 +35,9 @@ def run_command(words: list[str]) -> None:
     install()
     from lm_eval.__main__ import cli_evaluate
 
-    with patched(sys, argv=["lm_eval", *(words if words[:1] in (["run"], ["ls"], ["validate"]) else ["run", *words])]):
+    if words[:1] not in (["run"], ["ls"], ["validate"]):
+        words = ["run", *words]
+    with patched(sys, argv=["lm_eval", *words]):
         cli_evaluate()
 
 
@@ -96,21 +98,18 @@ class Runner:
         """None on every process but the first."""
         from lm_eval import evaluator
         from lm_eval.loggers import EvaluationTracker
+        from lm_eval.tasks import TaskManager
 
         config = self.config
-        seeds = dict(
-            zip(
-                ("random_seed", "numpy_random_seed", "torch_random_seed"),
-                config.seed or [None] * 3,
-                strict=False,
-            )
-        )
+        seeds = dict(zip(_SEEDS, config.seed or [None] * len(_SEEDS), strict=False))
         tracker = EvaluationTracker()
+        manager = TaskManager(include_path=config.include_path, include_defaults=False)
         with self.session.entered(), patched(evaluator, add_env_info=lambda results: results.update(_environment())):
             results = evaluator.simple_evaluate(
                 model=self.lm,
                 model_args=dict(config.model_args),
                 tasks=list(config.tasks),
+                task_manager=manager,
                 num_fewshot=num_fewshot,
                 metadata={"africa": dict(options)},
                 fewshot_random_seed=seed,

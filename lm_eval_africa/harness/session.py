@@ -1,4 +1,4 @@
-"""What `evaluate` must know of the call round it: how the model was named, and where its answers are kept."""
+"""What `evaluate` must know of the call that wraps it: how the model was named, and where its answers are kept."""
 
 import logging
 import os
@@ -29,15 +29,15 @@ _current: ContextVar["Session | None"] = ContextVar("session", default=None)
 class Session:
     """One loaded model, for one run or for all the runs of a grid."""
 
-    # The back end's name. None where a model object was given.
-    model: str | None = None
+    # As in --model. None where a model object was given.
+    backend_name: str | None = None
     model_args: dict[str, Any] = field(default_factory=dict)
     # For a named model, as it was before it loaded.
     identified: Identified | None = None
     # Where answers go: the output folder, unless there is a cache.
     folder: Path | None = None
     use_cache: str | None = None
-    # A grid's name for its file in that folder. Any other job is named by its tasks, and removes the file when saved.
+    # A grid's name for its file in that folder. Any other run is named by its tasks, and removes the file when saved.
     lasting_name: str | None = None
     # Set by the latest run.
     file_to_remove: Path | None = None
@@ -60,9 +60,9 @@ class Session:
 
     def meet(self, lm: Any) -> Identified:
         """The system of the loaded model."""
-        if self.model is None or self.identified is None:
+        if self.backend_name is None or self.identified is None:
             self.identified = identify(lm, self.model_args)
-        elif not self._is_loaded and identify(self.model, self.model_args) != self.identified:
+        elif not self._is_loaded and identify(self.backend_name, self.model_args) != self.identified:
             raise UserError(f"{self.identified.system.name} changed while it was being loaded. Start again.")
         self._is_loaded = True
         return self.identified
@@ -73,7 +73,7 @@ class Session:
         given = self.model_args.get("max_retries", PATIENT_ATTEMPTS if given == _LM_EVALS_ATTEMPTS else given)
         return max(1, int(given))
 
-    def open_store(self, lm: Any, job: str) -> Store | None:
+    def open_store(self, lm: Any, run_key: str) -> Store | None:
         assert self.identified is not None
         self.file_to_remove = None
         if not (self.folder or self.use_cache):
@@ -86,7 +86,7 @@ class Session:
             files.append(Path(f"{self.use_cache}_africa.db"))
         if self.folder:
             stem = f".answers-{self.identified.system.fingerprint}"
-            files.append(self.folder / f"{stem}-{self.lasting_name or job}.db")
+            files.append(self.folder / f"{stem}-{self.lasting_name or run_key}.db")
             self.file_to_remove = None if self.lasting_name else files[-1]
             files += sorted(self.folder.glob(f"{stem}-*.db"))
         own, *others = dict.fromkeys(files)

@@ -1,4 +1,4 @@
-"""The aggregations that the task files name."""
+"""The aggregations that task_configs/shapes/ names."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -6,8 +6,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-
-from lm_eval_africa.masakhanews.languages import TOPICS
 
 Array = NDArray[np.float64]
 
@@ -29,6 +27,11 @@ def _divide(above: Array, below: Array) -> Array:
     return np.divide(above, below, out=np.zeros(np.shape(above)), where=below > 0)
 
 
+def f1(right: Any, gold: Any, predicted: Any) -> Array:
+    """From counts, or arrays of them."""
+    return _divide(2 * np.asarray(right), np.add(gold, predicted))
+
+
 def _as_given(values: Sequence[Any]) -> Array:
     return np.array(values, dtype=np.float64)
 
@@ -43,35 +46,38 @@ def _ratio(totals: Array) -> Array:
 
 def _micro_f1(totals: Array) -> Array:
     """From true positives, false positives and false negatives."""
-    return _divide(2 * totals[..., 0], totals[..., 0] + totals.sum(axis=-1))
+    right, extra, missed = np.moveaxis(totals, -1, 0)
+    return f1(right, right + missed, right + extra)
 
 
-def _topic_counts(pairs: Sequence[Any]) -> Array:
-    """For each topic: right, gold and predicted."""
-    gold, predicted = (np.array(column)[:, None] == np.array(TOPICS) for column in zip(*pairs, strict=True))
+def _label_counts(pairs: Sequence[Any]) -> Array:
+    """For each label in gold: right, gold and predicted. Two systems on the same rows get the same columns."""
+    gold_labels, predicted_labels = map(np.array, zip(*pairs, strict=True))
+    labels = np.unique(gold_labels)
+    gold, predicted = gold_labels[:, None] == labels, predicted_labels[:, None] == labels
     return np.hstack([gold & predicted, gold, predicted]).astype(np.float64)
 
 
 def _f1_and_support(totals: Array) -> tuple[Array, Array]:
     right, gold, predicted = np.split(totals, 3, axis=-1)
-    return _divide(2 * right, gold + predicted), gold
+    return f1(right, gold, predicted), gold
 
 
 def _weighted_f1(totals: Array) -> Array:
-    f1, support = _f1_and_support(totals)
-    return _divide((f1 * support).sum(axis=-1), support.sum(axis=-1))
+    scores, support = _f1_and_support(totals)
+    return _divide((scores * support).sum(axis=-1), support.sum(axis=-1))
 
 
 def _macro_f1(totals: Array) -> Array:
-    """Over the topics present in gold."""
-    f1, support = _f1_and_support(totals)
-    return _divide(f1.sum(axis=-1), (support > 0).sum(axis=-1))
+    """Over the labels present in gold."""
+    scores, support = _f1_and_support(totals)
+    return _divide(scores.sum(axis=-1), (support > 0).sum(axis=-1))
 
 
 AGGREGATIONS = {
     "africa_mean": Aggregation(_out_of_one, _ratio),
     "africa_ratio": Aggregation(_as_given, _ratio),
     "africa_span_f1": Aggregation(_as_given, _micro_f1, pooled=True),
-    "africa_weighted_f1": Aggregation(_topic_counts, _weighted_f1),
-    "africa_macro_f1": Aggregation(_topic_counts, _macro_f1),
+    "africa_weighted_f1": Aggregation(_label_counts, _weighted_f1),
+    "africa_macro_f1": Aggregation(_label_counts, _macro_f1),
 }

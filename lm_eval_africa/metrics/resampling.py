@@ -23,7 +23,7 @@ _BLOCK = 250
 class Series:
     """One task's counts for one metric."""
 
-    # Series of one population are resampled together, by id: MASSIVE's locales are translations of each other.
+    # Series of one population are resampled together, by id: their languages are translations of each other.
     population: str
     ids: tuple[str, ...]
     counts: Array

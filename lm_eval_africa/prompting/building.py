@@ -6,16 +6,18 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from lm_eval_africa.documents import Document
+from lm_eval_africa.documents import Document, first_words
 from lm_eval_africa.errors import WindowError
 from lm_eval_africa.prompting import fitting
 from lm_eval_africa.prompting.caps import Cap
 from lm_eval_africa.prompting.composing import Composer
 from lm_eval_africa.prompting.fitting import Draft
-from lm_eval_africa.prompting.formulation import CONTENT_FREE, first_words
 from lm_eval_africa.prompting.plan import Plan
 from lm_eval_africa.prompting.settings import ModelView, RunSettings
 from lm_eval_africa.prompting.shots import Shots
+
+# What `calibrate` puts in the document's place.
+CONTENT_FREE = "N/A"
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +34,7 @@ class Prompt:
 class Builder:
     def __init__(self, plan: Plan, run: RunSettings, model: ModelView) -> None:
         self.plan, self.run, self.model = plan, run, model
-        self.composer = Composer(plan.task, plan.template, plan.form, run, model)
+        self.composer = Composer(plan.shape, plan.template, plan.form, run, model)
 
     @cached_property
     def shots(self) -> dict[str, Shots]:
@@ -85,7 +87,9 @@ class Builder:
         return self.composer.text(document, self._body(document), [])
 
     def _body(self, document: Document) -> str:
-        return first_words(self.plan.task.parts(document)[1], self.plan.options.max_words) * self.plan.shows_body
+        if not self.plan.shows_body:
+            return ""
+        return first_words(self.plan.shape.parts(document)[1], self.plan.options.max_words)
 
     def _fitted(self, documents: Sequence[Document]) -> list[Draft]:
         drafts = [
@@ -106,9 +110,9 @@ class Builder:
         return min(draft.cap.most, draft.cap.least + draft.spare) if bounded else draft.cap.most
 
     def _baselines(self, drafts: Sequence[Draft]) -> list[Any]:
-        blank = self.plan.task.stand_in(CONTENT_FREE, CONTENT_FREE)
+        blank = self.plan.shape.stand_in(CONTENT_FREE, CONTENT_FREE)
         empty = {
-            tuple(draft.examples): Draft(blank, self.plan.task.parts(blank)[1], draft.examples) for draft in drafts
+            tuple(draft.examples): Draft(blank, self.plan.shape.parts(blank)[1], draft.examples) for draft in drafts
         }
         fitting.fit(self.composer, list(empty.values()))
         return [empty[tuple(draft.examples)].text for draft in drafts]
@@ -117,8 +121,11 @@ class Builder:
         encoder = self.model.encoder
         if not self.model.has_diagnostics:
             return [{} for _ in drafts]
-        parts = [self.plan.task.parts(draft.document) for draft in drafts]
-        seen = [(fixed * self.plan.shows_fixed, draft.body) for (fixed, _), draft in zip(parts, drafts, strict=True)]
+        parts = [self.plan.shape.parts(draft.document) for draft in drafts]
+        seen = [
+            (fixed if self.plan.shows_fixed else "", draft.body)
+            for (fixed, _), draft in zip(parts, drafts, strict=True)
+        ]
         unknown = [(0, 1)] * len(drafts)
         if encoder and encoder.unknown_id is not None:
             unknown = [(ids.count(encoder.unknown_id), len(ids)) for ids in encoder.bare(list(map(" ".join, seen)))]

@@ -24,7 +24,7 @@ class Draft:
 
 def fit(composer: Composer, drafts: Sequence[Draft]) -> None:
     """Write each draft's text, cutting its body as far as needed. One that cannot fit keeps a negative `spare`."""
-    if not composer.task.spec.family.ranks:
+    if not composer.shape.spec.family.ranks:
         for draft, cap in zip(drafts, answer_caps(composer, [draft.document for draft in drafts]), strict=True):
             draft.cap = draft.cap or cap
     while drafts:
@@ -37,7 +37,7 @@ def _shorten(composer: Composer, draft: Draft) -> bool:
     assert composer.model.encoder is not None
     shorter = composer.model.encoder.without_last(draft.body, -draft.spare)
     # Without a headline, an empty body would leave nothing to classify.
-    if not (shorter or composer.task.parts(draft.document)[0]):
+    if not (shorter or composer.shape.parts(draft.document)[0]):
         return False
     draft.body, draft.cut = shorter, True
     return True
@@ -49,7 +49,7 @@ def _measure(composer: Composer, drafts: Sequence[Draft]) -> None:
         draft.text = composer.text(draft.document, draft.body, draft.examples)
     if model.encoder is None or model.window is None:
         return
-    ranks = composer.task.spec.family.ranks
+    ranks = composer.shape.spec.family.ranks
     prompts = model.encoder.encode(
         [model.encoder.before_labels(draft.text) if ranks else draft.text for draft in drafts]
     )
@@ -63,13 +63,13 @@ def _measure(composer: Composer, drafts: Sequence[Draft]) -> None:
 
 def shot_words(composer: Composer, documents: Sequence[Document], shots: Mapping[str, Shots]) -> int:
     """The longest shot body, in words, that leaves the split's documents half the window."""
-    task, encoder, window = composer.task, composer.model.encoder, composer.model.window
+    shape, encoder, window = composer.shape, composer.model.encoder, composer.model.window
     sets = {tuple(shot["id"] for shot in chosen): chosen for chosen in shots.values()}.values()
     rows = tuple({shot["id"]: shot for chosen in sets for shot in chosen}.values())
-    longest = max((len(task.parts(row)[1].split()) for row in rows), default=0)
+    longest = max((len(shape.parts(row)[1].split()) for row in rows), default=0)
     if encoder is None or window is None or not longest:
-        return task.options.shot_words
-    fixed = encoder.lengths([task.parts(document)[0] for document in documents])
+        return shape.options.shot_words
+    fixed = encoder.lengths([shape.parts(document)[0] for document in documents])
     widest = documents[fixed.index(max(fixed))]
     alone = Draft(widest, "", [])
     fit(composer, [alone])
@@ -83,8 +83,8 @@ def shot_words(composer: Composer, documents: Sequence[Document], shots: Mapping
         fit(composer, [shown])
         return shown.spare < 0 or alone.spare - shown.spare > (window - answer) // 2
 
-    if not too_long(task.options.shot_words):
-        return task.options.shot_words
+    if not too_long(shape.options.shot_words):
+        return shape.options.shot_words
     # A shot without a headline keeps a word at least.
-    least = min(task.options.shot_words, int(task.options.input == "text"))
-    return max(least, bisect_left(range(min(longest, task.options.shot_words)), True, key=too_long) - 1)
+    least = min(shape.options.shot_words, int(shape.options.input == "text"))
+    return max(least, bisect_left(range(min(longest, shape.options.shot_words)), True, key=too_long) - 1)

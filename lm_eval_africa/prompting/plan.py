@@ -1,33 +1,35 @@
 """A task with its options, data and template checked: all that can be known without a model."""
 
+import math
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
+from lm_eval_africa.catalog.options import check, options_for
+from lm_eval_africa.catalog.tasks import Spec
 from lm_eval_africa.documents import SAMPLE, Document, interleave, rows_digest
 from lm_eval_africa.errors import UserError
 from lm_eval_africa.prompting import shots, templates
-from lm_eval_africa.prompting.catalog import LANGUAGES, Spec, expand
-from lm_eval_africa.prompting.formulation import Formulation
-from lm_eval_africa.prompting.news import News
-from lm_eval_africa.prompting.options import check, options_for
-from lm_eval_africa.prompting.utterances import Utterances
+from lm_eval_africa.shapes.choosing import shape_of, with_labels
+from lm_eval_africa.shapes.shape import Shape
 
 T = TypeVar("T")
 
-_FORMULATIONS: dict[str, type[News | Utterances]] = {"masakhanews": News, "massive": Utterances}
-_DOCUMENT_ALONE = {"masakhanews": "{{ headline }} {{ text }}", "massive": "{{ text }}"}
+# A template is tried on a document of these parts, to see which of them it shows.
+_FIXED, _BODY, _ANOTHER = "fixed", "body", "another"
 
 
 class Plan:
     """`memo` lets many plans share their rows and shots."""
 
     def __init__(self, spec: Spec, given: object = None, memo: dict[object, Any] | None = None) -> None:
-        self.spec = spec
         self.options = options_for(spec, given)
+        self.spec = with_labels(spec, self.options)
+        self.shape: Shape = shape_of(self.spec, self.options)
+        self.shape.check()
         self._memo = {} if memo is None else memo
         self.is_prompted = True
         self._use(templates.load(self.options.prompt, spec.family))
@@ -35,30 +37,43 @@ class Plan:
     def show_document_alone(self) -> None:
         """For a model that classifies text and reads no prompt."""
         self.is_prompted = False
-        self._use(templates.Template(_DOCUMENT_ALONE[self.spec.family.benchmark], Path("document")))
+        self._use(templates.Template(self.shape.document_alone, Path("document")))
 
     def require_labels(self, remedy: str = "Use test or validation.") -> None:
         if self.options.split == "heldout":
             raise UserError(f"split: heldout has no labels to score against. {remedy}")
 
     def rows(self, language: str, split: str) -> list[Document]:
-        key = (self.spec.family.benchmark, language, split, self.options.data_dir, self.options.gold)
-        return self._once(key, lambda: self.task.read(language, split))
+        """In the file's order."""
+        options = self.options
+        key = (self.spec.family, language, split, options.data_dir, options.format, options.gold)
+        return self._once(key, lambda: self.shape.documents(language, split))
 
     @cached_property
     def documents(self) -> list[Document]:
         """The split, in the order in which it is served."""
-        return interleave(self.rows(self.spec.language, self.options.split), self.task.label_column)
+        return interleave(self.rows(self.spec.language, self.options.split), self.shape.label_key)
+
+    def scored(self, limit: float | None, places: Sequence[int] | None) -> list[Document]:
+        """The documents that lm-eval takes under --limit or --samples. A limit below 1 is a share."""
+        if places:
+            chosen = set(places)
+            return [document for place, document in enumerate(self.documents) if place in chosen]
+        if limit and limit < 1:
+            return self.documents[: math.ceil(len(self.documents) * limit)]
+        return self.documents[: int(limit) if limit else None]
 
     @cached_property
     def data_digest(self) -> str:
         key = ("digest", self.spec, self.options.split, self.options.data_dir)
-        return self._once(key, lambda: rows_digest(self.documents, self.task.columns))
+        return self._once(key, lambda: rows_digest(self.documents, self.shape.hashed_keys))
 
     @property
     def is_benchmark(self) -> bool:
-        """Whether the rows are the benchmark's own test set."""
-        return self.data_digest == LANGUAGES[self.spec.family.benchmark][self.spec.language].test_digest
+        """Whether the rows are the benchmark's own test set. With no hash to go by, its own files are."""
+        if self.spec.entry.test_hash:
+            return self.data_digest == self.spec.entry.test_hash
+        return self.options.split == "test" and self.options.data_dir is None and self.spec.language != SAMPLE
 
     def shots(self, count: int, seed: int) -> dict[str, shots.Shots]:
         """Each document's shots, by its id."""
@@ -68,18 +83,11 @@ class Plan:
             return {document["id"]: () for document in self.documents}
         options = self.options
         language = self.spec.language if self.spec.language == SAMPLE else options.shot_language or self.spec.language
-        key = (
-            self.spec,
-            options.data_dir,
-            options.split,
-            options.sampler,
-            language,
-            options.labels,
-            options.input,
-        )
+        of_the_rows = (options.data_dir, options.split, options.labels, options.input, options.format, options.gold)
+        of_the_draw = (options.sampler, language, count, seed if options.sampler in shots.SEEDED else None)
         return self._once(
-            (*key, options.format, options.gold, count, seed if options.sampler in shots.SEEDED else None),
-            lambda: shots.choose(self.task, self.rows(language, "train"), self.documents, count, seed),
+            (self.spec, of_the_rows, of_the_draw),
+            lambda: shots.choose(self.shape, self.rows(language, "train"), self.documents, count, seed),
         )
 
     def _once(self, key: object, make: Callable[[], T]) -> T:
@@ -88,19 +96,17 @@ class Plan:
         return self._memo[key]
 
     def _use(self, template: templates.Template) -> None:
-        task = _FORMULATIONS[self.spec.family.benchmark](self.spec, self.options)
+        def variables(fixed: str, body: str) -> dict[str, Any]:
+            document = self.shape.stand_in(fixed, body)
+            return self.shape.variables(document, *self.shape.parts(document))
 
-        def variables(first: str, rest: str) -> dict[str, Any]:
-            document = task.stand_in(first, rest)
-            return task.variables(document, *task.parts(document))
-
-        probe = variables("one", "two")
+        probe = variables(_FIXED, _BODY)
         shown = template.render(probe)
         if slip := re.search(rf"(?<!\{{)\{{ ?({'|'.join(probe)}) ?\}}", "\n".join(shown)):
             line = template.source.count("\n", 0, max(0, template.source.find(slip[0]))) + 1
             raise UserError(f"{template.path}, line {line}: {slip[0]} shows nothing. Write {{{{ {slip[1]} }}}}.")
-        self.shows_fixed = template.render(variables("six", "two")).asked != shown.asked
-        self.shows_body = template.render(variables("one", "ten")).asked != shown.asked
+        self.shows_fixed = template.render(variables(_ANOTHER, _BODY)).asked != shown.asked
+        self.shows_body = template.render(variables(_FIXED, _ANOTHER)).asked != shown.asked
         if not (self.shows_fixed or self.shows_body):
             needed = "article" if "article" in probe else "text"
             raise UserError(
@@ -109,13 +115,11 @@ class Plan:
             )
         self.template = template
         self.form = template.form(probe)
-        self.task: Formulation = replace(task, capitalize=self.form.capitalize)
+        self.shape = replace(self.shape, capitalize=self.form.capitalize)
 
 
-def plans_for(names: Iterable[str], given: object, memo: dict[object, Any] | None = None) -> list[Plan]:
-    """The checked plans of task and group names."""
-    specs = expand(names)
+def plans_for(specs: Sequence[Spec], given: object, memo: dict[object, Any] | None = None) -> list[Plan]:
     if not specs:
-        raise UserError("Name at least one task, such as masakhanews_yor.")
+        raise UserError("Name at least one task. `lm_eval ls subtasks` lists them.")
     check(given, specs)
     return [Plan(spec, given, memo) for spec in specs]

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from lm_eval_africa.answers import final_text
 from lm_eval_africa.documents import Document
-from lm_eval_africa.prompting.formulation import Formulation
 from lm_eval_africa.prompting.settings import ModelView
+from lm_eval_africa.shapes.shape import Shape
 
 # A reply repeats itself if its end is one piece, three times or more, over half its length or this many characters.
 _REPEATED_CHARACTERS, _LONGEST_PIECE = 400, 2000
@@ -13,7 +13,7 @@ _REPEATED_CHARACTERS, _LONGEST_PIECE = 400, 2000
 
 @dataclass(frozen=True)
 class Reading:
-    task: Formulation
+    shape: Shape
     document: Document
     text: str
     # What follows any reasoning. None if that never ends.
@@ -28,26 +28,26 @@ class Reading:
     def needs_room(self) -> bool:
         if not self.is_cut_off or repeats_itself(self.text):
             return False
-        return self.answer is None or not self.task.opens_with_answer(self.document, _cleaned(self.answer))
+        return self.answer is None or not self.shape.opens_with_answer(self.document, _cleaned(self.answer))
 
     @property
     def for_the_filter(self) -> str:
         """Of a reply that was cut off, only an answer that it had plainly given."""
         if self.answer is None:
             return ""
-        return self.task.given_answer(self.document, _cleaned(self.answer)) if self.is_cut_off else self.answer
+        return self.shape.given_answer(self.document, _cleaned(self.answer)) if self.is_cut_off else self.answer
 
 
 def read(
-    task: Formulation, model: ModelView, document: Document, text: str, is_cut_off: bool, stop: str | None = None
+    shape: Shape, model: ModelView, document: Document, text: str, is_cut_off: bool, stop: str | None = None
 ) -> Reading:
     """`stop` ends the answer, where it was not allowed to end the reply."""
     # Where the block is taken out before we see it, only a reply that was cut off can still be inside it.
     is_inside = (model.marks.is_opened and model.shows_reasoning) or (model.reasons and is_cut_off)
-    answer = model.marks.answer_in(text, is_inside and not task.options.constrain)
+    answer = model.marks.answer_in(text, is_inside and not shape.options.constrain)
     if stop and answer and stop in answer.lstrip():
         answer, is_cut_off = answer.lstrip().partition(stop)[0], False
-    return Reading(task, document, text, answer, is_cut_off)
+    return Reading(shape, document, text, answer, is_cut_off)
 
 
 def _cleaned(answer: str) -> str:

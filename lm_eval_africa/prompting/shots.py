@@ -8,12 +8,11 @@ import numpy as np
 
 from lm_eval_africa.documents import Document
 from lm_eval_africa.errors import UserError
-from lm_eval_africa.prompting.formulation import Formulation
+from lm_eval_africa.shapes.shape import Shape
 
 Shots = tuple[Document, ...]
 
 SEEDED = ("balanced", "random")
-_PAPER_SEED = 42
 # `balanced` picks among this many seeded rows of each label. Among all rows, every seed would find the same few.
 _CANDIDATES = 40
 # `nearest` compares openings: about what a shot shows.
@@ -21,50 +20,52 @@ _OPENING = 400
 
 
 def choose(
-    task: Formulation, pool: Sequence[Document], documents: Sequence[Document], count: int, seed: int
+    shape: Shape, pool: Sequence[Document], documents: Sequence[Document], count: int, seed: int
 ) -> dict[str, Shots]:
     """The shots of each document, by its id."""
-    pool = [row for row in pool if row[task.label_column] in task.words]
-    if task.options.sampler == "paper":
-        return _paper(task, pool, documents, count)
-    if task.options.sampler == "nearest":
-        return _nearest(task, pool, documents, count)
+    pool = [row for row in pool if row[shape.label_key] in shape.words]
+    if shape.options.sampler == "paper":
+        return _paper(shape, pool, documents, count)
+    if shape.options.sampler == "nearest":
+        return _nearest(shape, pool, documents, count)
     random = np.random.default_rng(seed % 2**64)
     # Leaving out what any document repeats lets one set, and so one prefix, serve them all.
-    taken = {text for document in documents for text in task.identity(document)}
-    usable = list(_distinct(task, (pool[place] for place in random.permutation(len(pool))), taken))
-    shots = _exactly(task, usable, count)
-    if task.options.sampler == "balanced":
-        picked = _balanced(task, usable, count)
+    taken = {text for document in documents for text in shape.identity(document)}
+    usable = list(_distinct(shape, (pool[place] for place in random.permutation(len(pool))), taken))
+    shots = _exactly(shape, usable, count)
+    if shape.options.sampler == "balanced":
+        picked = _balanced(shape, usable, count)
         shots = tuple(picked[place] for place in random.permutation(count))
     return dict.fromkeys((document["id"] for document in documents), shots)
 
 
-def _distinct(task: Formulation, rows: Iterable[Document], taken: set[str]) -> Iterator[Document]:
+def _distinct(shape: Shape, rows: Iterable[Document], taken: set[str]) -> Iterator[Document]:
     for row in rows:
-        if taken.isdisjoint(identity := task.identity(row)):
+        if taken.isdisjoint(identity := shape.identity(row)):
             taken |= identity
             yield row
 
 
-def _exactly(task: Formulation, rows: Iterable[Document], count: int, what: str = "usable rows") -> Shots:
+def _exactly(shape: Shape, rows: Iterable[Document], count: int, what: str = "usable rows") -> Shots:
     shots = tuple(islice(rows, count))
     if len(shots) < count:
-        raise UserError(f"{task.spec.name}: the train split has {len(shots)} {what}, not {count}. Lower --num_fewshot.")
+        raise UserError(
+            f"{shape.spec.name}: the train split has {len(shots)} {what}, not {count}. Lower --num_fewshot."
+        )
     return shots
 
 
-def _balanced(task: Formulation, rows: Sequence[Document], count: int) -> list[Document]:
+def _balanced(shape: Shape, rows: Sequence[Document], count: int) -> list[Document]:
     """Each time, the least used label, then the least used scenario, then the most slot types not yet shown."""
     offered: Counter[str] = Counter()
     shown: set[str] = set()
     candidates = []
     for row in rows:
-        label, slots = row[task.label_column], task.slot_types(row)
+        label, slots = row[shape.label_key], shape.slot_types(row)
         if offered[label] < max(_CANDIDATES, count) or not slots <= shown:
             offered[label] += 1
             shown |= slots
-            candidates.append((label, task.scenario(row), slots, row))
+            candidates.append((label, shape.scenario(row), slots, row))
     labels: Counter[str] = Counter()
     scenarios: Counter[str] = Counter()
     shown = set()
@@ -79,36 +80,34 @@ def _balanced(task: Formulation, rows: Sequence[Document], count: int) -> list[D
     return picked
 
 
-def _paper(task: Formulation, pool: Sequence[Document], documents: Sequence[Document], count: int) -> dict[str, Shots]:
-    by_topic = defaultdict(list)
+def _paper(shape: Shape, pool: Sequence[Document], documents: Sequence[Document], count: int) -> dict[str, Shots]:
+    by_label = defaultdict(list)
     for row in pool:
-        by_topic[row[task.label_column]].append(row)
-    # The order in which pandas' DataFrame.sample(n, random_state=42) draws.
+        by_label[row[shape.label_key]].append(row)
+    # The order in which pandas' DataFrame.sample(n, random_state=seed) draws.
     drawn = {
-        topic: [rows[place] for place in np.random.RandomState(_PAPER_SEED).permutation(len(rows))]
-        for topic, rows in sorted(by_topic.items())
+        label: [rows[place] for place in np.random.RandomState(shape.benchmark.paper_seed).permutation(len(rows))]
+        for label, rows in sorted(by_label.items())
     }
-    identities = {row["id"]: task.identity(row) for row in pool}
+    identities = {row["id"]: shape.identity(row) for row in pool}
 
     def shots_for(document: Document) -> Iterator[Document]:
-        own = task.identity(document)
-        for topic, rows in drawn.items():
+        own = shape.identity(document)
+        for label, rows in drawn.items():
             spares = (row for row in rows[count:] if own.isdisjoint(identities[row["id"]]))
             kept = (row if own.isdisjoint(identities[row["id"]]) else next(spares, None) for row in rows[:count])
-            yield from _exactly(task, filter(None, kept), count, f"usable rows on {topic}")
+            yield from _exactly(shape, filter(None, kept), count, f"usable rows on {label}")
 
     return {document["id"]: tuple(shots_for(document)) for document in documents}
 
 
-def _nearest(
-    task: Formulation, pool: Sequence[Document], documents: Sequence[Document], count: int
-) -> dict[str, Shots]:
+def _nearest(shape: Shape, pool: Sequence[Document], documents: Sequence[Document], count: int) -> dict[str, Shots]:
     from sklearn.feature_extraction.text import TfidfVectorizer
 
     def openings(rows: Sequence[Document]) -> list[str]:
-        return [" ".join(task.parts(row))[:_OPENING] for row in rows]
+        return [" ".join(shape.parts(row))[:_OPENING] for row in rows]
 
-    _exactly(task, pool, count)
+    _exactly(shape, pool, count)
     vectorizer = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 4), sublinear_tf=True)
     rows = vectorizer.fit_transform(openings(pool)).T.tocsr()
     shots = {}
@@ -119,7 +118,7 @@ def _nearest(
             # Rounded, so that equal rows tie in file order on every machine.
             ranked = (pool[place] for place in _best_first(similarity.round(9)))
             # The most similar stands last, next to the document.
-            shots[document["id"]] = _exactly(task, _distinct(task, ranked, task.identity(document)), count)[::-1]
+            shots[document["id"]] = _exactly(shape, _distinct(shape, ranked, shape.identity(document)), count)[::-1]
     return shots
 
 

@@ -4,16 +4,19 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
+import msgspec
+
 from lm_eval_africa import secrets
+from lm_eval_africa.catalog.options import OPTION_TYPES, applies
 from lm_eval_africa.documents import Document, digest
 from lm_eval_africa.prompting.building import Builder
-from lm_eval_africa.prompting.options import OPTION_TYPES, applies
+from lm_eval_africa.prompting.plan import Plan
 from lm_eval_africa.prompting.shots import SEEDED
 
 # The version of the keys that we add to lm-eval's results and samples.
 RESULTS_FORMAT = 2
 # Settings that differ between the tasks of one run.
-PER_TASK = ("task", "data", "rows", "shots", "shot_set", "shot_length")
+PER_TASK = ("task", "data", "rows", "shots", "shot_set", "shot_length", "language")
 _SHOT_OPTIONS = ("sampler", "shot_language", "shot_words")
 _SET_APART = ("data_dir", "fast", "name", "split", "prompt", *_SHOT_OPTIONS)
 
@@ -34,25 +37,46 @@ def protocol(builder: Builder, scored: Sequence[Document]) -> dict[str, Any]:
         "num_fewshot": run.num_fewshot,
         "shots": len(builder.shots[plan.documents[0]["id"]]),
     }
+    if not plan.spec.benchmark.is_built_in:
+        settings |= _definition(plan)
     if run.num_fewshot:
-        settings |= {name: getattr(options, name) for name in _SHOT_OPTIONS if applies(name, family)}
-        settings |= {"seed": run.seed} if options.sampler in SEEDED else {}
-        settings |= {"shot_length": builder.shot_words} if applies("shot_words", family) else {}
-        settings["shot_set"] = _shots_digest(builder)
-        settings |= {"multiturn": run.multiturn} if model.chat else {}
+        settings |= _of_shots(builder)
     settings["system"] = digest(run.system_instruction) if run.system_instruction else None
     settings["chat"] = model.chat.digest if model.chat else None
     if not family.ranks:
         settings["generation"] = secrets.public(dict(sorted(run.generation.items())))
-        samples = run.generation.get("do_sample") or run.generation.get("temperature")
-        settings |= {"reasoning": True} if model.reasons else {}
-        settings |= {"sampling_seed": model.sampling_seed} if samples else {}
-    # How many special tokens stand round a prompt: add_bos_token moves scores.
+        if model.reasons:
+            settings["reasoning"] = True
+        if run.generation.get("do_sample") or run.generation.get("temperature"):
+            settings["sampling_seed"] = model.sampling_seed
+    # How many special tokens stand around a prompt: add_bos_token moves scores.
     settings["special_tokens"] = (
         len(model.encoder.whole("a")) - model.encoder.lengths(["a"])[0] if model.encoder else None
     )
     settings["window"] = model.window
     return settings
+
+
+def _of_shots(builder: Builder) -> dict[str, Any]:
+    family, options = builder.plan.spec.family, builder.plan.options
+    settings = {name: getattr(options, name) for name in _SHOT_OPTIONS if applies(name, family)}
+    if options.sampler in SEEDED:
+        settings["seed"] = builder.run.seed
+    if applies("shot_words", family):
+        settings["shot_length"] = builder.shot_words
+    settings["shot_set"] = _shots_digest(builder)
+    if builder.model.chat:
+        settings["multiturn"] = builder.run.multiturn
+    return settings
+
+
+def _definition(plan: Plan) -> dict[str, str]:
+    """What a user's benchmark file says that can move a score. For the built-in ones, the version stands for it."""
+    benchmark, language = plan.spec.benchmark, plan.spec.entry
+    return {
+        "labels_hash": digest(msgspec.to_builtins([benchmark.labels, benchmark.slots, benchmark.scored_by])),
+        "language": f"{plan.shape.language_name(language.code)}#{digest([language.labels, language.by_character])}",
+    }
 
 
 def signature(settings: dict[str, Any]) -> str:
@@ -67,5 +91,5 @@ def spelled(value: object) -> str:
 
 def _shots_digest(builder: Builder) -> str:
     rows = {shot["id"]: shot for shots in builder.shots.values() for shot in shots}
-    content = {name: digest([row[column] for column in builder.plan.task.columns]) for name, row in rows.items()}
+    content = {name: digest([row[column] for column in builder.plan.shape.hashed_keys]) for name, row in rows.items()}
     return digest(list(dict.fromkeys(tuple(content[shot["id"]] for shot in shots) for shots in builder.shots.values())))

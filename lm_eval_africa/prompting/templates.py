@@ -10,10 +10,11 @@ import jinja2
 from jinja2.runtime import Context
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
+from lm_eval_africa.catalog.benchmark import Benchmark, shipped
+from lm_eval_africa.catalog.tasks import Family
 from lm_eval_africa.documents import digest
 from lm_eval_africa.errors import UserError, unknown
 from lm_eval_africa.files.reading import read_text
-from lm_eval_africa.prompting.catalog import Family, shipped
 
 MAX_TEMPLATE_BYTES = 2**20
 MAX_PROMPT_CHARACTERS = 10_000_000
@@ -44,7 +45,7 @@ class AnswerForm:
 
 
 class _Sandbox(ImmutableSandboxedEnvironment):
-    """Counts what a render produces, so that a runaway template stops early."""
+    """Counts what a render produces. Jinja's own sandbox would hang on a large power, or on nested ranges."""
 
     intercepted_binops = frozenset({"*", "**"})
 
@@ -114,14 +115,19 @@ class Template:
         return body, context.get_exported()
 
 
-def built_in(benchmark: str) -> dict[str, Path]:
-    return {path.stem: path for path in sorted((shipped("prompts") / benchmark).glob("*.jinja"))}
+def built_in(benchmark: Benchmark) -> dict[str, Path]:
+    """The shape's prompts, and in their place or beside them the benchmark's own."""
+    folders = [shipped("prompts") / name for name in (benchmark.shape, benchmark.name)]
+    return {path.stem: path for folder in folders for path in sorted(folder.glob("*.jinja"))}
 
 
 def load(prompt: str, family: Family) -> Template:
-    """The template that the `prompt` option names."""
-    known = {"default": shipped("prompts") / family.config["doc_to_text"], **built_in(family.benchmark)}
-    path = known.get(prompt, Path(prompt).expanduser())
+    """The template that the `prompt` option names. A benchmark's own default is looked for beside its file."""
+    known, folder = built_in(family.benchmark), Path()
+    if prompt == "default":
+        prompt, folder = family.config["doc_to_text"], family.benchmark.folder
+    path = known.get(prompt, folder / Path(prompt).expanduser())
     if prompt not in known and not path.suffix:
-        raise UserError(f"{unknown(f'{family.benchmark} prompt', prompt, known)} A file's name must end in .jinja.")
+        what = f"{family.benchmark.name} prompt"
+        raise UserError(f"{unknown(what, prompt, ['default', *known])} A file's name must end in .jinja.")
     return Template(read_text(path, MAX_TEMPLATE_BYTES), path)

@@ -18,7 +18,7 @@ def labels(rows: Sequence[Row]) -> list[str]:
     heads = [_head(row) for row in rows]
     by_name = defaultdict(list)
     for head in heads:
-        by_name[head.model].append(head)
+        by_name[head.system_name].append(head)
     among_namesakes = {name: set(differing(namesakes)) for name, namesakes in by_name.items()}
     among_all = _varied_in_protocol(heads)
     # The shots' options are set whenever there are shots, so they tell nothing unless they vary among those runs.
@@ -31,19 +31,19 @@ def labels(rows: Sequence[Row]) -> list[str]:
     for row, head in zip(rows, heads, strict=True):
         stem = head.settings["prompt"].partition("#")[0]
         setup = head.setup | ({"prompt": stem} if stems[stem] == 1 else {})
-        varied = (among_namesakes[head.model] | among_all) - silent
+        varied = (among_namesakes[head.system_name] | among_all) - silent
         if not head.is_prompted:
             varied.discard("prompt")
         parts = [_shots(row)] if head.is_prompted else []
         parts += [f"{name} {value}" for name, value in setup.items() if name in varied]
-        found.append(f"{head.model} ({', '.join(parts)})" if parts else head.model)
+        found.append(f"{head.system_name} ({', '.join(parts)})" if parts else head.system_name)
     for suffix in _SUFFIXES:
         found = _told_apart(found, rows, suffix)
     return found
 
 
 def _head(row: Row) -> Result:
-    return next(result for result in row if result.model == name_of(row))
+    return next(result for result in row if result.system_name == name_of(row))
 
 
 def _varied_in_protocol(heads: Sequence[Result]) -> set[str]:

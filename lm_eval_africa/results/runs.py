@@ -5,13 +5,16 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
 
 from lm_eval_africa import secrets
+from lm_eval_africa.catalog.benchmark import Benchmark
+from lm_eval_africa.catalog.names import Catalog
+from lm_eval_africa.catalog.tasks import Spec
 from lm_eval_africa.documents import SAMPLE, Document, digest
 from lm_eval_africa.errors import UserError
 from lm_eval_africa.files.reading import count_lines, read_text
@@ -19,7 +22,6 @@ from lm_eval_africa.files.writing import STAGE_PREFIX
 from lm_eval_africa.identity.arguments import deciding, shown_name
 from lm_eval_africa.identity.system import System
 from lm_eval_africa.metrics.resampling import Series, interval
-from lm_eval_africa.prompting import catalog
 from lm_eval_africa.prompting.signature import PER_TASK, RESULTS_FORMAT, signature, spelled
 
 # Prompts are nearly all of a samples file, so only the first few are kept.
@@ -52,7 +54,7 @@ class Sample(NamedTuple):
 class Result:
     """One task in one results file."""
 
-    spec: catalog.Spec
+    spec: Spec
     path: Path
     file: dict[str, Any]
 
@@ -77,7 +79,7 @@ class Result:
     @cached_property
     def identity(self) -> tuple[str, ...]:
         """Equal for results of one system. In format 1 the model's arguments are all that is known of it."""
-        return self.system.identity if self.system else (self.model, digest(self.model_arguments))
+        return self.system.identity if self.system else (self.system_name, digest(self.model_arguments))
 
     @property
     def is_pinned(self) -> bool:
@@ -132,7 +134,7 @@ class Result:
         return {name: value for name, value in deciding(given).items() if self.system or name != "base_url"}
 
     @property
-    def model(self) -> str:
+    def system_name(self) -> str:
         if self.system:
             return self.system.name
         return shown_name(self._config.get("model") or "model", self.model_arguments)
@@ -145,12 +147,12 @@ class Result:
     @cached_property
     def setup(self) -> dict[str, str]:
         """The system and the shared settings, as they are shown."""
-        shown = {"model": self.model}
+        shown = {"model": self.system_name}
         if self.system and self.system.named and not self.system.is_pinned:
             # The name is all that counts.
             return shown | self.shared_settings
         for name, value in self.model_arguments.items():
-            if value != self.model and name != "contents":
+            if value != self.system_name and name != "contents":
                 shown[f"model_args.{name}"] = spelled(value)
         return shown | ({"fingerprint": self.system.fingerprint} if self.system else {}) | self.shared_settings
 
@@ -159,10 +161,10 @@ class Result:
         """Empty after --predict_only."""
         return self._scores(self.spec.name, self.rows)
 
-    def group_scores(self, specs: Iterable[catalog.Spec]) -> dict[str, Estimate]:
+    def group_scores(self, specs: Iterable[Spec]) -> dict[str, Estimate]:
         """What this file holds for the group of exactly these tasks, if anything."""
         wanted = set(specs)
-        name = next((name for name, members in catalog.groups().items() if set(members) == wanted), "")
+        name = next((name for name, members in self.spec.family.groups.items() if set(members) == wanted), "")
         return self._scores(name, self.rows) if name in self.file["results"] else {}
 
     def _scores(self, name: str, rows: int) -> dict[str, Estimate]:
@@ -257,15 +259,30 @@ def _read_file(path: Path) -> Iterator[Result]:
         raise UserError(f"{path} is not a whole results file. Remove it and run its tasks again.") from None
     for name, config in file.get("configs", {}).items() if isinstance(file, dict) else ():
         ours = config.get("metadata", {}).get("africa")
-        if name in catalog.tasks() and isinstance(ours, dict) and "signature" in ours:
-            if ours["format"] > RESULTS_FORMAT:
-                raise UserError(f"{path} was written by a later lm-eval-africa. Upgrade to read it.")
-            yield Result(catalog.tasks()[name], path, file)
+        if not (isinstance(ours, dict) and "signature" in ours):
+            continue
+        is_readable = ours["format"] <= RESULTS_FORMAT
+        spec = _catalog(msgspec.json.encode(ours.get("benchmark"))).tasks.get(name) if is_readable else None
+        if spec is None:
+            raise UserError(f"{path} was written by a later lm-eval-africa. Upgrade to read it.")
+        yield Result(spec, path, file)
+
+
+@lru_cache
+def _catalog(definition: bytes) -> Catalog:
+    """Of a user's benchmark as a run has stored it, or else of the built-in ones."""
+    try:
+        benchmark = msgspec.json.decode(definition, type=Benchmark | None)
+    except msgspec.ValidationError:
+        return Catalog([])
+    return Catalog([benchmark]) if benchmark else Catalog.including()
 
 
 def name_of(results: Sequence[Result]) -> str:
     """Of one system's results. A name that the user gave wins over a path."""
-    return next((one.model for one in reversed(results) if one.system and one.system.named), results[0].model)
+    return next(
+        (one.system_name for one in reversed(results) if one.system and one.system.named), results[0].system_name
+    )
 
 
 def differing(results: Iterable[Result]) -> dict[str, list[str]]:

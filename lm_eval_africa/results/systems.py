@@ -6,15 +6,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from statistics import fmean
 
+from lm_eval_africa.catalog.tasks import Family
 from lm_eval_africa.metrics.resampling import bootstrap, combine, point, stderr
-from lm_eval_africa.prompting.catalog import Family
 from lm_eval_africa.results import merging
 from lm_eval_africa.results.naming import labels
 from lm_eval_africa.results.runs import Estimate, Result
 
 
 @dataclass(eq=False)
-class System:
+class SystemRow:
     results: dict[str, Result]
     label: str
 
@@ -59,13 +59,13 @@ class System:
         return Estimate(fmean(score.value for score in scores), error, rows)
 
 
-def by_family(results: Iterable[Result]) -> dict[Family, list[System]]:
+def by_family(results: Iterable[Result]) -> dict[Family, list[SystemRow]]:
     families: dict[Family, list[list[Result]]] = defaultdict(list)
     for row in merging.rows(results):
         families[row[0].spec.family].append(row)
     return {family: _labelled(families[family]) for family in sorted(families, key=lambda family: family.name)}
 
 
-def _labelled(found: list[list[Result]]) -> list[System]:
+def _labelled(found: list[list[Result]]) -> list[SystemRow]:
     pairs = zip(found, labels(found), strict=True)
-    return [System({result.spec.language: result for result in row}, label) for row, label in pairs]
+    return [SystemRow({result.spec.language: result for result in row}, label) for row, label in pairs]

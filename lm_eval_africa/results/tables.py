@@ -3,16 +3,13 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
-from pathlib import Path
-from typing import Any
 
-import yaml
 from tabulate import tabulate
 
-from lm_eval_africa.prompting.catalog import TITLES, Family
+from lm_eval_africa.catalog.tasks import Family
+from lm_eval_africa.documents import SAMPLE
 from lm_eval_africa.results.runs import Estimate
-from lm_eval_africa.results.systems import System
+from lm_eval_africa.results.systems import SystemRow
 
 
 @dataclass(frozen=True)
@@ -49,29 +46,25 @@ class Table:
 
     @property
     def title(self) -> str:
-        return f"{TITLES[self.family.benchmark]} ({self.family.task('*')}): {self.metric}"
+        return f"{self.family.benchmark.shown_name} ({self.family.task('*')}): {self.metric}"
 
 
-def table(family: Family, systems: Sequence[System], metric: str, source: str | None) -> Table:
+def table(family: Family, systems: Sequence[SystemRow], metric: str, source: str | None) -> Table:
     languages = sorted({code for system in systems for code in system.results})
     rows = [_row(system, metric, source, len(languages)) for system in systems]
-    paper = _published()[family.benchmark]
-    published = [
-        Row(
-            f"{system['name']}, {system['setting']}",
-            [],
-            {name: Entry(f"{value:.1f}") for name, value in system[metric].items()},
-        )
-        for system in paper["systems"]
-        if metric in system and languages != ["sample"]
-    ]
+    paper = family.benchmark.published
+    published = []
+    for system in paper.systems:
+        if metric in system.scores and languages != [SAMPLE]:
+            entries = {name: Entry(f"{value:.1f}") for name, value in system.scores[metric].items()}
+            published.append(Row(f"{system.name}, {system.setting}", [], entries))
     summary = [
         name for name in ("mean", "AVG^src", "best", "worst") if any(name in row.entries for row in rows + published)
     ]
-    return Table(family, metric, summary + languages, rows, published, paper["source"])
+    return Table(family, metric, summary + languages, rows, published, paper.source)
 
 
-def _row(system: System, metric: str, source: str | None, languages: int) -> Row:
+def _row(system: SystemRow, metric: str, source: str | None, languages: int) -> Row:
     scores = {code: result.scores[metric] for code, result in system.results.items()}
     entries = {code: Entry.of(score) for code, score in scores.items()}
     label, marks = system.label, system.marks
@@ -80,18 +73,14 @@ def _row(system: System, metric: str, source: str | None, languages: int) -> Row
         for name, pick in ("best", max), ("worst", min):
             code = pick(scores, key=lambda code: scores[code].value)
             entries[name] = Entry(entries[code].value, code)
-        marks += [f"{len(scores)} of {languages} languages"] if len(scores) < languages else []
+        if len(scores) < languages:
+            marks.append(f"{len(scores)} of {languages} languages")
         first = system.first
         source = source or first.settings.get("shot_language") or first.model_arguments.get("train_language")
         if source:
             entries["AVG^src"] = Entry.of(system.mean(metric, without=source))
             label += f", source {source}"
     return Row(label, marks, entries)
-
-
-@cache
-def _published() -> dict[str, Any]:
-    return yaml.safe_load(Path(__file__).with_name("published.yaml").read_text(encoding="utf-8"))
 
 
 def _cells(table: Table) -> list[list[str]]:

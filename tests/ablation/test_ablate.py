@@ -8,6 +8,7 @@ import time
 from statistics import fmean
 
 import pytest
+from lm_eval.models.huggingface import HFLM
 from support import BIN, checkpoint, evaluate, hflm, news_folder, score, signature
 
 from lm_eval_africa.harness.backends.hf import Transformers
@@ -40,13 +41,23 @@ def runs(monkeypatch):
     return models
 
 
+@pytest.fixture
+def loads(monkeypatch):
+    """The name of each model that is loaded."""
+    names, original = [], HFLM._create_model
+    monkeypatch.setattr(
+        HFLM, "_create_model", lambda lm, **given: names.append(given["pretrained"]) or original(lm, **given)
+    )
+    return names
+
+
 def table(folder):
     return list(csv.DictReader((folder / "cells.csv").read_text().splitlines()))
 
 
-def test_each_cell_equals_its_own_run_and_equal_cells_run_once(command, grid, runs, tiny, tmp_path):
+def test_each_cell_equals_its_own_run_and_equal_cells_run_once(command, grid, runs, loads, tiny, tmp_path):
     assert command("ablate", grid(), "--output_path", tmp_path / "out")[0] == 0
-    assert len(runs) == 6 and len(set(runs)) == 1
+    assert len(runs) == 6 and loads == [tiny]
     rows = [row for row in table(tmp_path / "out") if row["metric"] == "weighted_f1"]
     assert [row["prompt"] for row in rows] == ["default"] * 4 + ["'=mine.jinja"] * 4
     for row in rows:
@@ -59,9 +70,9 @@ def test_each_cell_equals_its_own_run_and_equal_cells_run_once(command, grid, ru
         assert float(row["ci_low"]) <= float(row["value"]) == pytest.approx(score(alone, TASK, "weighted_f1"))
 
 
-def test_dry_run_counts_requests_and_loads_nothing(command, grid, runs):
+def test_dry_run_counts_requests_and_loads_nothing(command, grid, loads):
     status, printed, _ = command("ablate", grid(), "--dry-run")
-    assert status == 0 and not runs and f"8 cells, 6 runs, {6 * 28 * 7:,} requests" in printed
+    assert status == 0 and not loads and f"8 cells, 6 runs, {6 * 28 * 7:,} requests" in printed
 
 
 def test_a_changed_template_data_set_or_model_is_not_a_finished_cell(command, grid, runs, tiny, tmp_path):
@@ -149,24 +160,24 @@ def test_kills_interrupts_and_shards_give_the_table_of_an_unbroken_run(command, 
         ({"grid": {"input": ["headline", "txt"]}}, "Did you mean 'text'"),
         ({"grid": {"prompt": ["default", "gone.jinja"]}}, "gone.jinja"),
         ({"grid": {"num_fewshot": [0, 99]}}, "not 99"),
-        ({"grid": {"seed": [1, 1]}}, "each given once"),
+        ({"grid": {"seed": [1, 1]}}, "has a level twice"),
         ({"grid": {"num_fewshot": "0, 5"}}, "whole numbers"),
         ({"grid": {"seed": list(range(1000)), "max_words": list(range(1, 1000))}}, "limit of 10,000"),
-        ({"grid": {}}, "grid must be a map"),
+        ({"grid": {}}, "Write it as in `grid: {"),
         ({"modle": "hf"}, "Did you mean 'model'"),
         ({"model": "vlm"}, "Unknown model"),
         ({"model_args": {"pretrained": "/no/model"}}, "neither a folder"),
         ({"tasks": ["masakhanews_yo"]}, "Did you mean 'masakhanews_yor'"),
-        ({"select_on": "test"}, "only be `validation`"),
-        ({"num_fewshot": 2.5}, "num_fewshot cannot be 2.5"),
+        ({"select_on": "test"}, "`select_on: validation`"),
+        ({"num_fewshot": 2.5}, "got `float` - at `num_fewshot`"),
         ({"metadata": {"labels": "all"}}, 'must stand under "africa"'),
-        ({"limit": "ten"}, "limit cannot be"),
+        ({"limit": "ten"}, "`limit: 40`"),
         ({"output_path": "/dev/null/out"}, "Cannot write"),
     ],
 )
-def test_the_whole_grid_is_checked_before_the_model_loads(command, grid, runs, tmp_path, change, message):
+def test_the_whole_grid_is_checked_before_the_model_loads(command, grid, loads, tmp_path, change, message):
     status, _, errors = command("ablate", grid(**{"output_path": str(tmp_path / "out")} | change))
-    assert status == 2 and message in errors and not runs and not (tmp_path / "out").exists()
+    assert status == 2 and message in errors and not loads and not (tmp_path / "out").exists()
 
 
 def test_a_grid_file_as_people_type_it(command, tiny, tmp_path):

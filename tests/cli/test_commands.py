@@ -7,8 +7,8 @@ import yaml
 from lm_eval.tasks import TaskManager
 from support import ROOT, Scripted, evaluate, noisy, process, prompts, save
 
+from lm_eval_africa.catalog.options import OPTION_TYPES
 from lm_eval_africa.cli.arguments import parser
-from lm_eval_africa.prompting.options import OPTION_TYPES
 
 
 @pytest.mark.parametrize("sampler", ["balanced", "nearest"])

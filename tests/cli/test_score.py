@@ -48,7 +48,7 @@ def test_a_file_as_people_save_it_gets_the_clean_files_score(scored, tmp_path, n
         (CSV.replace("\n3,\n", "\n"), "missing ids: 3"),
         (CSV + "3,sports\n", "repeated ids: 3 (line 30)"),
         (CSV + "".join(f"{name},x\n" for name in range(90, 99)), "unknown ids: 90, 91, 92, 93, 94 and 4 more"),
-        (CSV.replace("output", "prediction"), "no header with the columns id, output"),
+        (CSV.replace("output", "prediction"), "the header has no column 'output'"),
         (CSV + ",sports\n", "line 30: 'id' is missing"),
     ],
 )

@@ -2,12 +2,11 @@
 
 import pytest
 from exactness import NEWS, SHORT, assert_same, never
-from support import GPT2, evaluate, generations, hflm, score, tiny_model
+from support import CATALOG, GPT2, evaluate, generations, hflm, score, tiny_model
 
 from lm_eval_africa.engines.causal import CausalTree
 from lm_eval_africa.harness.backends import hf
 from lm_eval_africa.harness.patching import patched
-from lm_eval_africa.prompting.catalog import families
 
 
 @pytest.fixture(autouse=True)
@@ -16,12 +15,12 @@ def _small_chunks(monkeypatch):
     monkeypatch.setattr(hf, "CPU_CHUNK", 96)
 
 
-@pytest.mark.parametrize("family", families())
+@pytest.mark.parametrize("family", CATALOG.families)
 @pytest.mark.parametrize("chat", [False, True])
 def test_each_family_runs_on_real_rows(data, smol, family, chat):
-    task = families()[family].task("pcm" if "news" in family else "sw-KE")
+    task = CATALOG.families[family].task("pcm" if "news" in family else "sw-KE")
     options = {"max_words": 10} if "news" in family else {"prompt": "bare"} if "intent" in family else {}
-    ranks = families()[family].ranks
+    ranks = CATALOG.families[family].ranks
     limit = 1 if "intent" in family else 2
     assert_same(
         smol, ranks and task, not ranks and task, options, limit=limit, num_fewshot=0, apply_chat_template=chat, **SHORT

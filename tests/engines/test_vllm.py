@@ -8,6 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 from support import (
+    CATALOG,
     SMOL,
     checkpoint,
     evaluate,
@@ -24,7 +25,6 @@ from support import (
 from lm_eval_africa.harness.backends.view import view
 from lm_eval_africa.harness.patches.contract import verify
 from lm_eval_africa.harness.patching import patched
-from lm_eval_africa.prompting.catalog import families
 
 pytestmark = [
     pytest.mark.vllm,
@@ -43,14 +43,14 @@ def engine():
     )
 
 
-@pytest.mark.parametrize("family", families())
+@pytest.mark.parametrize("family", CATALOG.families)
 @pytest.mark.parametrize("chat", [False, True])
 def test_each_family_agrees_with_transformers_on_real_rows(data, engine, smol, family, chat):
-    task = families()[family].task("pcm" if "news" in family else "sw-KE")
+    task = CATALOG.families[family].task("pcm" if "news" in family else "sw-KE")
     options = {"max_words": 20} if "news" in family else {}
     arguments = {"limit": 1 if "intent" in family else 2, "apply_chat_template": chat, **SHORT}
     ours, theirs = (evaluate(lm, task, options, **arguments) for lm in (engine, smol))
-    if families()[family].ranks:
+    if CATALOG.families[family].ranks:
         assert log_probabilities(ours) == pytest.approx(log_probabilities(theirs), abs=1e-3)
     else:
         assert generations(ours) == generations(theirs)

@@ -17,6 +17,13 @@ def test_lm_eval_has_every_private_name_that_we_rely_on(module):
     assert verify(importlib.import_module(module)) is None
 
 
+def test_an_attribute_that_lm_eval_no_longer_sets_is_noticed(monkeypatch):
+    module = importlib.import_module("lm_eval.tasks._factory")
+    monkeypatch.setattr(module.TaskFactory, "__init__", lambda self, meta: None)
+    with pytest.raises(LookupError, match=r"has no \._meta"):
+        verify(module)
+
+
 def test_the_hook_imports_nothing_else_at_start():
     loaded = process(sys.executable, "-c", "import sys; print(*sys.modules)").stdout.split()
     assert [name for name in loaded if name.startswith(("lm_eval", "numpy", "typing"))] == [
@@ -40,10 +47,12 @@ def test_register_works_late_and_twice_where_start_up_files_are_not_read():
 
 def test_an_lm_eval_with_other_internals_gets_one_line_and_goes_on(tmp_path):
     (tmp_path / "lm_eval/tasks").mkdir(parents=True)
-    for name in "__init__.py", "tasks/__init__.py", "tasks/_index.py", "evaluator.py":
+    for name in "__init__.py", "tasks/__init__.py", "tasks/_factory.py", "evaluator.py":
         (tmp_path / "lm_eval" / name).touch()
-    run = process(sys.executable, "-c", "import lm_eval.tasks._index, lm_eval.evaluator; print('works')", cwd=tmp_path)
-    assert run.stdout == "works\n" and run.stderr.count("\n") == 1 and "no TaskIndex.build" in run.stderr
+    run = process(
+        sys.executable, "-c", "import lm_eval.tasks._factory, lm_eval.evaluator; print('works')", cwd=tmp_path
+    )
+    assert run.stdout == "works\n" and run.stderr.count("\n") == 1 and "no TaskFactory" in run.stderr
 
 
 def test_another_task_gives_the_same_results_without_the_plugin_and_beside_our_tasks(tiny, tmp_path):

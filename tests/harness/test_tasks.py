@@ -3,10 +3,9 @@ import math
 
 import pytest
 from lm_eval.tasks import TaskManager
-from support import FLAN, GPT2, SMOL, Scripted, evaluate, noisy, read_lines, score, signature, tokenizer
+from support import CATALOG, FLAN, GPT2, SMOL, Scripted, evaluate, noisy, read_lines, score, signature, tokenizer
 
 from lm_eval_africa.errors import UserError
-from lm_eval_africa.prompting import catalog
 
 
 def test_the_reference_outputs_get_the_reference_scores(reference):
@@ -30,7 +29,7 @@ def test_a_model_that_prefers_the_gold_intent_token_by_token_gets_every_one(data
 def test_the_index_has_every_task_and_group():
     manager = TaskManager(include_defaults=False)
     assert len(manager.all_subtasks) == 2 * 17 + 3 * 53
-    sizes = {name: len(specs) for name, specs in catalog.groups().items() if name.count("_") == 1}
+    sizes = {name: len(specs) for name, specs in CATALOG.groups.items() if name.count("_") == 1}
     assert sizes == {"masakhanews_africa": 14, "masakhanews_all": 16, "massive_africa": 3} | {
         "massive_transfer": 50,
         "massive_paper": 51,
@@ -46,7 +45,7 @@ def test_include_path_wins(tmp_path):
 def test_a_wide_group_reports_the_narrow_one_and_unweighted_means(data):
     results = evaluate(noisy(3), ["masakhanews_all_gen", "masakhanews_africa_gen"], {"input": "headline"})
     for group in "masakhanews_all_gen", "masakhanews_africa_gen":
-        names = [spec.name for spec in catalog.groups()[group]]
+        names = [spec.name for spec in CATALOG.groups[group]]
         values, errors = (
             [score(results, name, key) for name in names] for key in ("weighted_f1", "weighted_f1_stderr")
         )
@@ -68,11 +67,11 @@ def test_a_massive_group_pools_spans_and_resamples_ids(data):
 
 
 def test_every_metric_has_a_numeric_error_and_every_task_its_own_signature():
-    tasks = [family.task("sample") for family in catalog.families().values()]
+    tasks = [family.task("sample") for family in CATALOG.families.values()]
     results = evaluate(Scripted(tokens=SMOL), tasks, limit=1, log_samples=False, bootstrap_iters=0)
     for task in tasks:
         assert signature(results, task).startswith(f"task:{task}|")
-        for metric in catalog.tasks()[task].family.aggregations:
+        for metric in CATALOG.tasks[task].family.aggregations:
             assert isinstance(score(results, task, f"{metric}_stderr"), float)
 
 

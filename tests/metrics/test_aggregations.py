@@ -2,16 +2,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import accuracy_score, f1_score
+from support import CATALOG, TOPICS, plan
 
-from lm_eval_africa.masakhanews.answers import INVALID
-from lm_eval_africa.masakhanews.languages import TOPICS
-from lm_eval_africa.massive.answers import Annotation
-from lm_eval_africa.metrics.examples import annotation_values, topic_values
-from lm_eval_africa.prompting.catalog import families
+from lm_eval_africa.shapes.shape import INVALID
+from lm_eval_africa.shapes.slots.tag_reader import Annotation
+
+topic_values, annotation_values = (plan(task).shape.values for task in ("masakhanews_sample_gen", "massive_sample"))
 
 
 def scores(family, values):
-    aggregations = families()[family].aggregations
+    aggregations = CATALOG.families[family].aggregations
     return {metric: aggregations[metric]([row[metric] for row in values]) for metric in values[0]}
 
 

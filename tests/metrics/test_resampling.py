@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy import stats
 from sklearn.metrics import f1_score
+from support import TOPICS
 
-from lm_eval_africa.masakhanews.languages import TOPICS
 from lm_eval_africa.metrics import resampling
 from lm_eval_africa.metrics.aggregations import AGGREGATIONS
 from lm_eval_africa.metrics.resampling import Series, bootstrap, combine, differences, holm, interval, point, stderr

@@ -1,7 +1,7 @@
 import re
 
 import pytest
-from support import FLAN, GPT2, SMOL, Scripted, evaluate, news_folder, plan, prompts, score, tokenizer
+from support import FLAN, GPT2, SMOL, Scripted, evaluate, news_folder, plan, prompts, score
 
 from lm_eval_africa.errors import WindowError
 
@@ -72,12 +72,17 @@ def test_without_a_tokenizer_only_max_words_cuts(data):
 
 
 @pytest.mark.parametrize("tokens", [SMOL, FLAN])
-@pytest.mark.parametrize(("task", "form"), [("massive_ja-JP", "tags"), ("massive_am-ET", "brackets")])
-def test_the_cap_leaves_room_for_every_gold_answer(data, tokens, task, form):
-    for sample in evaluate(Scripted(tokens=tokens), task, {"format": form})["samples"][task]:
-        settings = sample["arguments"][0][1]
-        assert settings["max_gen_toks"] > len(tokenizer(tokens).encode(" " + sample["target"]))
-        assert settings["do_sample"] is False
+@pytest.mark.parametrize("form", ["tags", "brackets"])
+def test_the_first_cap_leaves_room_for_a_wrong_answer_of_the_longest_labels(tokens, form):
+    lm, shape = Scripted(tokens=tokens), plan("massive_sample").shape
+    slot, intent = (max(labels, key=lambda label: len(lm.tok_encode(label))) for labels in (shape.slots, shape.words))
+    evaluate(lm, "massive_sample", {"format": form})
+    for request in lm.seen[:24]:
+        words = request.doc["tokens"].split()
+        # Unconstrained, an answer with more than four brackets is given its room on a second try.
+        marked = [f"[{slot} : {word}]" for word in words[:4]] + words[4:]
+        longest = " ".join([*([slot] * len(words) if form == "tags" else marked), intent])
+        assert request.args[1]["max_gen_toks"] > len(lm.tok_encode(f" {longest}"))
 
 
 def test_a_special_token_in_an_article_stays_text(tmp_path):

@@ -3,10 +3,9 @@ import unicodedata
 from collections import Counter
 
 import pytest
-from support import SMOL, Scripted, evaluate, plan, prompts
+from support import CATALOG, SMOL, Scripted, evaluate, plan, prompts
 
 from lm_eval_africa.errors import UserError
-from lm_eval_africa.prompting.catalog import families
 
 SAMPLERS = ["balanced", "random", "nearest", "paper"]
 
@@ -85,10 +84,10 @@ def test_a_prompt_does_not_depend_on_the_limit_or_other_tasks(data, sampler):
     assert run(["masakhanews_lin"], 2) == run(["masakhanews_sample", "masakhanews_lin"], 9)
 
 
-@pytest.mark.parametrize("family", families())
+@pytest.mark.parametrize("family", CATALOG.families)
 @pytest.mark.parametrize(("chat", "multiturn", "turns"), [(False, False, 0), (True, False, 1), (True, True, 4)])
 def test_every_family_shows_its_shots(family, chat, multiturn, turns):
-    task = families()[family].task("sample")
+    task = CATALOG.families[family].task("sample")
     lm = Scripted(tokens=SMOL)
     [prompt] = prompts(
         task, lm=lm, num_fewshot=3, limit=1, apply_chat_template=chat, fewshot_as_multiturn=multiturn
@@ -96,7 +95,7 @@ def test_every_family_shows_its_shots(family, chat, multiturn, turns):
     assert prompt.count("<|im_start|>user") == turns
     served = plan(task)
     for shot in one_set(task, 3, 1234):
-        assert served.task.answer(shot) in prompt.partition(served.task.parts(shot)[0])[2]
+        assert served.shape.answer(shot) in prompt.partition(served.shape.parts(shot)[0])[2]
 
 
 def test_more_shots_than_rows_are_refused():

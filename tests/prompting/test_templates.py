@@ -1,9 +1,7 @@
 import pytest
-from support import SMOL, Scripted, news_folder, plan, prompts
+from support import CATALOG, SMOL, Scripted, news_folder, plan, prompts
 
 from lm_eval_africa.errors import UserError
-from lm_eval_africa.massive.labels import SLOTS
-from lm_eval_africa.prompting.catalog import families
 from lm_eval_africa.prompting.templates import built_in
 
 
@@ -12,7 +10,7 @@ def written(folder, source):
     return str(folder / "mine.jinja")
 
 
-@pytest.mark.parametrize("family", families().values(), ids=families())
+@pytest.mark.parametrize("family", CATALOG.families.values(), ids=CATALOG.families)
 def test_every_family_has_five_different_prompts_and_its_default_lists_the_labels(family):
     task = family.task("sample")
     shown = {
@@ -22,7 +20,8 @@ def test_every_family_has_five_different_prompts_and_its_default_lists_the_label
     if family.name == "massive_t2t":
         assert shown["default"] == f"Annotate: {plan(task).documents[0]['tokens']}"
     else:
-        assert all(label in shown["default"] for label in [*plan(task).task.words, *SLOTS * (family.name == "massive")])
+        slots = plan(task).shape.slots if family.name == "massive" else ()
+        assert all(label in shown["default"] for label in [*plan(task).shape.words, *slots])
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import yaml
 from huggingface_hub import ModelCard, parse_eval_result_entries
-from support import Scripted, news_folder, noisy, read_lines, save
+from support import CATALOG, Scripted, news_folder, noisy, read_lines, save
 
-from lm_eval_africa.massive.locales import GROUPS
 from lm_eval_africa.results.exports.formats import export
 from lm_eval_africa.results.runs import read_run
 
@@ -35,7 +34,7 @@ def test_evalai_scores_the_same_when_read_back(data, command, tmp_path):
 
 
 def test_evalai_takes_the_unlabelled_files(command, tmp_path):
-    for code in GROUPS["paper"]:
+    for code in CATALOG.benchmarks["massive"].members["paper"]:
         (tmp_path / f"{code}.jsonl").write_text(json.dumps({"id": "5", "partition": "MMNLU-22", "utt": "at six"}))
     words = ["--model", "dummy", "--tasks", "massive_paper", "--predict_only", "--output_path", tmp_path / "run"]
     with pytest.MonkeyPatch.context() as patch:
@@ -126,7 +125,7 @@ def test_eval_results_keep_other_entries_and_load_back(data, command, tmp_path):
         ("model-card", [{}, {"lm": Scripted()}], "different scores"),
         ("afrobench", [{"options": {"labels": "all"}}], "lacks languages that the format needs: amh"),
         ("afrobench", [{}], "labels: all"),
-        ("afrobench", [{"tasks": ["massive_sample"]}], "no MasakhaNEWS task"),
+        ("afrobench", [{"tasks": ["massive_sample"]}], "one benchmark of the board"),
         ("evalai", [{"tasks": ["massive_sw-KE"]}], "lacks languages that the format needs: af-ZA"),
         ("evalai", [{}], "must hold massive_paper"),
     ],

@@ -54,7 +54,7 @@ def test_the_page_draws_filters_and_keeps_text_as_text(data, command, opened, tm
     )
     assert command("report", run, "-o", tmp_path / "r.html", "--source", "pcm")[0] == 0
     page = opened(tmp_path / "r.html")
-    assert drawn(page) == ["scores-0", "confusion", "topics"]
+    assert drawn(page) == ["scores-0", "confusion", "classes"]
     text = page.inner_text("body")
     assert all(part in text for part in ("<b>m</b>", "partial", "AVGsrc", "92.6", "mT5-base T2T", "unknown_tokens"))
     page.select_option("#verdict", "invalid")

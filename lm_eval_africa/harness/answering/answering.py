@@ -59,7 +59,7 @@ class Answering:
     def answer(self, requests: list[Instance], fast: bool) -> list[Any]:
         """`requests` are all of one kind."""
         if requests[0].request_type == "loglikelihood":
-            label_counts = {name: len(task.plan.task.words) for name, task in self._tasks.items()}
+            label_counts = {name: len(task.plan.shape.words) for name, task in self._tasks.items()}
             of_each_request = ranking_questions(requests, label_counts)
         else:
             of_each_request = writing_questions(requests)
@@ -118,8 +118,10 @@ class Answering:
             is_new, question.reply = reply != question.reply, reply
             if isinstance(reply, Refusal):
                 refused.append((question, reply))
-            elif question.key and is_new and (stored := packed(reply)):
-                rows.append((question.key, stored))
+            elif question.key and is_new:
+                stored = packed(reply)
+                if stored:
+                    rows.append((question.key, stored))
         if self._store and rows:
             self._store.add(rows)
             self._session.heard(key for key, _ in rows)

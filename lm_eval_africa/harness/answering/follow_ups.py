@@ -92,7 +92,7 @@ class _Row:
 
     def _give_way(self, refusal: Refusal, least_share: float) -> bool:
         """Show less of the article, if that may help. With a tokenizer, prompts are fitted before they are sent."""
-        has_article = bool(self._task.plan.task.parts(self._request.doc)[1])
+        has_article = bool(self._task.plan.shape.parts(self._request.doc)[1])
         if self._backend.model.encoder or not (has_article and refusal.is_for_length):
             return False
         self._share *= _SHARE_KEPT

@@ -9,7 +9,6 @@ from itertools import chain, islice, zip_longest
 from lm_eval_africa.answers import Answer, Refusal, final_text
 from lm_eval_africa.errors import ModelFailureError
 from lm_eval_africa.harness.backends.questions import Question, Reply
-from lm_eval_africa.harness.tasks.filters import valid_prediction
 from lm_eval_africa.harness.tasks.task import AfricaTask
 
 logger = logging.getLogger("lm_eval.africa")
@@ -33,9 +32,9 @@ def has_changed(
         if not isinstance(reply, Answer):
             return None
         task, request = tasks[question.task_name], question.requests[0]
-        return valid_prediction(task.plan.task, request.doc, task.reading(request, reply).for_the_filter) or final_text(
-            reply
-        )
+        shape, text = task.plan.shape, task.reading(request, reply).for_the_filter
+        prediction = shape.read(request.doc, text)
+        return final_text(reply) if shape.values(request.doc, prediction)["invalid"] else repr(prediction)
 
     def agree(question: Question, one: Reply | None, other: Reply | None) -> bool:
         if isinstance(one, list) and isinstance(other, list):

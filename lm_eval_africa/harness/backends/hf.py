@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cached_property
 from itertools import takewhile
 from typing import Any
@@ -10,14 +10,13 @@ from typing import Any
 import torch
 from lm_eval.models.huggingface import HFLM
 from lm_eval.models.mistral3 import Mistral3LM
-from torch.nn.utils.rnn import pad_sequence
 
 from lm_eval_africa.answers import Answer
 from lm_eval_africa.engines import architectures
 from lm_eval_africa.engines.causal import CausalTree
 from lm_eval_africa.engines.encoder_decoder import EncoderDecoderTree
-from lm_eval_africa.engines.greedy import Greedy
 from lm_eval_africa.harness.backends.backend import Engine, batches, by_task, quietly, requests_of, twins
+from lm_eval_africa.harness.backends.hf_writer import Writer
 from lm_eval_africa.harness.backends.questions import Question, unanswered
 from lm_eval_africa.harness.patching import patched
 from lm_eval_africa.prompting.tokenizing import Tokens
@@ -29,16 +28,16 @@ AUTO_ROWS = 8
 # The most answers that are written at a time after one shared prefix.
 ANSWER_ROWS = 64
 
-# A checkpoint's generation_config may switch these on. vLLM ignores it, and so must greedy decoding here.
-_GREEDY = {"num_beams": 1, "repetition_penalty": 1.0, "no_repeat_ngram_size": 0, "min_length": 0}
-_OTHER_RULES = (
+# Rules in a checkpoint's generation_config that only transformers' own `generate` can follow.
+_RULES = (
     "bad_words_ids",
     "suppress_tokens",
     "begin_suppress_tokens",
     "sequence_bias",
     "min_new_tokens",
+    "forced_bos_token_id",
+    "forced_eos_token_id",
 )
-_FORCED = ("forced_bos_token_id", "forced_eos_token_id")
 _PLAIN_SETTINGS = {"until", "do_sample", "temperature", "max_gen_toks", "grammar"}
 
 
@@ -109,22 +108,15 @@ class Transformers(Engine):
         if fast and self._is_plain_greedy(questions[0].settings) and self.can_be_fast():
             tree = self._tree(prompts)
             rows = self._shared_rows(questions, prompts) if self._causal else rows
-        cut_off: set[tuple[int, ...]] = set()
-        changes = {"_model_generate": self._generator(tree, cut_off), "batch_size_per_gpu": rows}
-        changes |= {"tok_batch_encode": self._known_batch} | ({"tok_decode": self._decoder()} if self._causal else {})
-        write = quietly(self.own_generate_until)
+        writer = Writer(self.lm, self.encoder, tree, self._grammar)
         for batch in self._batches(questions, prompts, rows):
             asked = unanswered(batch)
             if asked:
-                cut_off.clear()
-                with patched(self.lm, **changes):
-                    texts = write(requests_of(asked))
-                yield [
-                    (question, Answer.of(text, tuple(self._known_tokens(question.context)) in cut_off))
-                    for question, text in zip(asked, texts, strict=True)
-                ]
+                with self._inference() if tree else nullcontext():
+                    answers = writer.write(quietly(self.own_generate_until), requests_of(asked), rows)
+                yield list(zip(asked, answers, strict=True))
             elif tree:
-                tree.pass_over([self._known_tokens(question.context) for question in batch])
+                tree.pass_over([writer.tokens(question.context) for question in batch])
 
     @staticmethod
     def _batches(questions: list[Question], prompts: Sequence[Tokens], rows: int) -> list[Sequence[Question]]:
@@ -157,7 +149,7 @@ class Transformers(Engine):
             yield
 
     def _is_plain_greedy(self, settings: dict[str, Any]) -> bool:
-        rules = any(getattr(self.lm.model.generation_config, name, None) for name in (*_OTHER_RULES, *_FORCED))
+        rules = any(getattr(self.lm.model.generation_config, name, None) for name in _RULES)
         return set(settings) <= _PLAIN_SETTINGS and not settings.get("do_sample") and not rules
 
     def _shared_rows(self, questions: Sequence[Question], prompts: Sequence[Tokens]) -> int:
@@ -167,73 +159,11 @@ class Transformers(Engine):
         rows = budget // (max(len(prompt.own) for prompt in prompts) + cap)
         return max(self._rows, min(rows, self.lm.max_batch_size or ANSWER_ROWS))
 
-    def _known_tokens(self, text: str) -> list[int]:
-        return self.encoder.encode([text])[0].ids()
-
-    def _known_batch(self, texts: Sequence[str], **_: Any) -> tuple[torch.Tensor, torch.Tensor]:
-        rows = [torch.tensor(self._known_tokens(text)) for text in texts]
-        ids = pad_sequence(rows, batch_first=True, padding_value=self.lm.tokenizer.pad_token_id, padding_side="left")
-        return ids, pad_sequence([torch.ones_like(row) for row in rows], batch_first=True, padding_side="left")
-
-    @property
-    def _end_tokens(self) -> set[int]:
-        ends = self.lm.model.generation_config.eos_token_id
-        return {self.lm.eot_token_id, *(ends if isinstance(ends, list) else [ends])} - {None}
-
-    def _decoder(self) -> Any:
-        """What stands in for HFLM.tok_decode, which would drop the special tokens that mark reasoning."""
-        own, ends = self.lm.tok_decode, self._end_tokens
-
-        def decode(tokens: Any, **_: Any) -> str:
-            written = tokens if isinstance(tokens, int) else list(takewhile(lambda token: token not in ends, tokens))
-            return own(written, skip_special_tokens=False)
-
-        return decode
-
     @cached_property
     def _vocabulary(self) -> Any:
         from lm_eval_africa.engines.grammar import Vocabulary
 
         return Vocabulary(self.lm.tokenizer)
-
-    def _generator(self, tree: CausalTree | EncoderDecoderTree | None, cut_off: set[tuple[int, ...]]) -> Any:
-        """What stands in for HFLM._model_generate. It adds to `cut_off` each prompt whose answer ran into the cap."""
-        lm, own = self.lm, self.lm._model_generate
-        ends = self._end_tokens
-
-        def generate(context: torch.Tensor, max_length: int, stop: list[str], **settings: Any) -> torch.Tensor:
-            cap = max_length - context.shape[1]
-            prompts = [row[mask.bool()].tolist() for row, mask in zip(context, settings["attention_mask"], strict=True)]
-            grammar = self._grammar(settings.pop("grammar", None))
-
-            def has_ended(answer: list[int]) -> bool:
-                text = lm.tokenizer.decode(answer)
-                return not ends.isdisjoint(answer) or any(mark in text for mark in filter(None, stop))
-
-            # An encoder-decoder's output opens with one start token.
-            start = context.shape[1] if self._causal else 1
-            if tree:
-                tail = max(map(len, stop)) + 2
-                with self._inference():
-                    answers = tree.generate(prompts, Greedy(cap, lambda answer: has_ended(answer[-tail:]), grammar))
-                padded = pad_sequence(list(map(context.new_tensor, answers)), True, padding_value=lm.eot_token_id)
-                output = torch.cat(
-                    [context if self._causal else torch.full_like(padded[:, :1], lm.eot_token_id), padded], 1
-                )
-            else:
-                if grammar:
-                    settings["logits_processor"] = [lambda ids, logits: grammar(ids[:, start:].tolist(), logits)]
-                # Or a row that has ended its turn writes on for as long as its batch does.
-                settings.setdefault("eos_token_id", sorted(ends))
-                # Not max_length: an encoder-decoder's grows with the batch's longest prompt, and a checkpoint's
-                # own max_new_tokens would win over it.
-                output = own(context=context, max_length=None, max_new_tokens=cap, stop=stop, **(_GREEDY | settings))
-            for prompt, answer in zip(prompts, output[:, start:].tolist(), strict=False):
-                if len(answer) >= cap and not has_ended(answer):
-                    cut_off.add(tuple(prompt))
-            return output
-
-        return generate
 
     def _grammar(self, gbnf: str | None) -> Any:
         if gbnf is None:

@@ -10,13 +10,12 @@ from typing import Any
 from lm_eval.api.instance import Instance
 from lm_eval.api.model import LM
 
+from lm_eval_africa.catalog.tasks import families_of
 from lm_eval_africa.documents import Document, digest, rows_digest
-from lm_eval_africa.engines.predictions import label_reader
 from lm_eval_africa.engines.tree import Score
-from lm_eval_africa.errors import UserError, first_few, unknown
+from lm_eval_africa.errors import MissingSplitError, UserError, first_few, unknown
 from lm_eval_africa.harness.tasks.task import AfricaTask
 from lm_eval_africa.prompting.building import Builder
-from lm_eval_africa.prompting.catalog import LANGUAGES
 from lm_eval_africa.prompting.plan import Plan
 from lm_eval_africa.prompting.settings import ModelView, RunSettings
 
@@ -42,8 +41,9 @@ class DocumentModel(LM):
         for task in tasks:
             plan = task.plan
             if not (plan.spec.family.ranks or self.writes):
+                ranking = next(family for family in families_of(plan.spec.benchmark) if family.ranks)
                 raise UserError(
-                    f"This model serves masakhanews_<lang> and massive_<locale>_intent, not {plan.spec.name}."
+                    f"This model only ranks labels. Use {ranking.task(plan.spec.language)}, not {plan.spec.name}."
                 )
             prompted = {
                 "--num_fewshot": task.config.num_fewshot,
@@ -65,7 +65,7 @@ class DocumentModel(LM):
         for name, documents in by_task.items():
             plan = self._plan(name)
             for number, scores in zip(documents, self.scores(plan, list(documents.values())), strict=True):
-                found[name, number] = [scores.get(label, -math.inf) for label in plan.task.words]
+                found[name, number] = [scores.get(label, -math.inf) for label in plan.shape.words]
         return [(found[request.task_name, request.doc_id][request.idx], False) for request in requests]
 
     def generate_until(self, requests: list[Instance]) -> list[str]:
@@ -97,13 +97,13 @@ class BaselineModel(DocumentModel):
     def meet(self, tasks: Sequence[AfricaTask], run: Mapping[str, Any]) -> None:
         super().meet(tasks, run)
         for name, plan in self.plans.items():
-            codes = LANGUAGES[plan.spec.family.benchmark]
+            codes = plan.spec.benchmark.by_code
             if self._train_language not in (None, *codes):
                 raise UserError(unknown("train_language", self._train_language, codes))
             train, dev = self._splits(plan)
-            self._train_data[name] = f"{len(train)} rows #{rows_digest(train, plan.task.columns)}"
+            self._train_data[name] = f"{len(train)} rows #{rows_digest(train, plan.shape.hashed_keys)}"
             shown = [plan.options.input, plan.options.max_words]
-            self.training[name] = [self._train_data[name], rows_digest(dev, plan.task.columns), shown]
+            self.training[name] = [self._train_data[name], rows_digest(dev, plan.shape.hashed_keys), shown]
 
     def scores(self, plan: Plan, requests: Sequence[Instance]) -> list[dict[str, float]]:
         from lm_eval_africa.engines.baselines import Baseline
@@ -111,12 +111,11 @@ class BaselineModel(DocumentModel):
         builder = Builder(plan, RunSettings(), ModelView())
         train, dev = self._splits(plan)
         texts = [[builder.alone(row) for row in rows] for rows in (train, dev)]
-        key = digest(texts)
+        labels = [row[plan.shape.label_key] for row in train]
+        key = digest([texts, labels])
         if key not in self._trained:
             # With train_language, one model serves every task.
-            self._trained = {
-                key: Baseline(self._name, texts[0], [row[plan.task.label_column] for row in train], texts[1])
-            }
+            self._trained = {key: Baseline(self._name, texts[0], labels, texts[1])}
         return self._trained[key].scores([request.args[0] for request in requests])
 
     def get_model_info(self) -> dict[str, Any]:
@@ -124,7 +123,14 @@ class BaselineModel(DocumentModel):
 
     def _splits(self, plan: Plan) -> tuple[list[Document], list[Document]]:
         language = self._train_language or plan.spec.language
-        return plan.rows(language, "train"), plan.rows(language, "validation")
+        train = plan.rows(language, "train")
+        try:
+            return train, plan.rows(language, "validation")
+        except MissingSplitError:
+            # It only widens the vocabulary. But a benchmark's published baselines have it.
+            if plan.spec.benchmark.source:
+                raise
+            return train, []
 
 
 class ClassifierModel(DocumentModel):
@@ -141,7 +147,7 @@ class ClassifierModel(DocumentModel):
         from lm_eval_africa.engines.classifier import Classifier
 
         super().__init__()
-        rows = max_batch_size or 16 if str(batch_size).startswith("auto") else int(batch_size)
+        rows = (max_batch_size or 16) if str(batch_size).startswith("auto") else int(batch_size)
         self.batch_size = rows
         names = labels.split(";") if isinstance(labels, str) else labels
         self._classifier = Classifier(pretrained, names, device, rows, **loading)
@@ -151,14 +157,16 @@ class ClassifierModel(DocumentModel):
     def meet(self, tasks: Sequence[AfricaTask], run: Mapping[str, Any]) -> None:
         super().meet(tasks, run)
         for name, plan in self.plans.items():
-            if strange := [label for label in self._classifier.labels if label not in plan.task.all_labels]:
+            if strange := [label for label in self._classifier.labels if not plan.shape.label_named(label)]:
                 raise UserError(
                     f"The checkpoint's labels {first_few(strange)} are not those of {name}. "
                     "Name them in class order in --model_args: labels=business;health;politics;sports"
                 )
 
     def scores(self, plan: Plan, requests: Sequence[Instance]) -> list[dict[str, float]]:
-        return self._classifier.scores([request.args[0] for request in requests])
+        named = {label: plan.shape.label_named(label) or label for label in self._classifier.labels}
+        found = self._classifier.scores([request.args[0] for request in requests])
+        return [{named[label]: score for label, score in scores.items()} for scores in found]
 
 
 class ReplayModel(DocumentModel):
@@ -174,5 +182,4 @@ class ReplayModel(DocumentModel):
         return [self._outputs[request.task_name][request.doc["id"]] for request in requests]
 
     def scores(self, plan: Plan, requests: Sequence[Instance]) -> list[dict[str, float]]:
-        read = label_reader(plan)
-        return [{read(output): 0.0} for output in self.generate_until(list(requests))]
+        return [{plan.shape.read_label(output): 0.0} for output in self.generate_until(list(requests))]

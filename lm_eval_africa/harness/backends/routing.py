@@ -9,6 +9,7 @@ from typing import Any
 
 from lm_eval.api.instance import Instance
 
+from lm_eval_africa.catalog.tasks import families_of
 from lm_eval_africa.errors import UserError
 from lm_eval_africa.harness.backends.backend import Backend
 from lm_eval_africa.harness.patching import patched
@@ -48,7 +49,7 @@ def check(backend: Backend, task: AfricaTask) -> None:
         is_conversation = bool(model.chat and model.chat.request)
         if not backend.can_rank or is_conversation or getattr(backend.lm, "enable_thinking", None):
             raise UserError(cannot_rank(task))
-        words = list(task.plan.task.words.values())
+        words = list(task.plan.shape.words.values())
         if model.encoder and len(set(map(tuple, model.encoder.bare(words))) - {()}) < len(words):
             raise UserError(f"{spec.name}: this model's tokenizer cannot tell the label_words apart. Choose others.")
     elif backend.takes(backend.lm) == "conversations" and not model.chat:
@@ -59,7 +60,7 @@ def check(backend: Backend, task: AfricaTask) -> None:
 
 def cannot_rank(task: AfricaTask) -> str:
     spec = task.plan.spec
-    writing = f"{spec.name}_gen" if spec.family.benchmark == "masakhanews" else spec.name.removesuffix("_intent")
+    writing = next(family for family in families_of(spec.benchmark) if not family.ranks).task(spec.language)
     return f"{spec.name} ranks labels by log-likelihood, which this model cannot do as it is set up. Use {writing}."
 
 

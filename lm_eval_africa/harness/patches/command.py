@@ -5,10 +5,10 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from lm_eval_africa.errors import InterruptedRunError, UserError, unknown
+from lm_eval_africa.catalog.names import Catalog, split_names
+from lm_eval_africa.errors import InterruptedRunError, UserError
 from lm_eval_africa.harness.patches import hiding
 from lm_eval_africa.harness.patches.saving import Saving
-from lm_eval_africa.prompting import catalog
 
 
 def execute(original: Callable[..., None], cli: Any, args: Any) -> None:
@@ -43,17 +43,19 @@ def configure(original: Callable[..., Any], config: Any) -> Any:
 
 
 def process_tasks(original: Callable[..., Any], config: Any, metadata: dict[str, Any] | None = None) -> Any:
-    from lm_eval.tasks import TaskManager
+    from lm_eval_africa.harness.patches.index import manager_for
 
-    names = catalog.split_names(config.tasks)
-    if names and all(map(catalog.is_ours, names)) and not config.include_path:
-        # lm-eval's own 14,000 tasks take ten seconds to index.
+    names = split_names(config.tasks)
+    manager = manager_for(names, config.include_path, metadata or config.metadata) if names else None
+    if manager:
         config.tasks, config.metadata = list(dict.fromkeys(names)), metadata or config.metadata
-        return TaskManager(include_defaults=False, metadata=config.metadata)
+        return manager
     try:
         return original(config, metadata)
     except ValueError as error:
+        # lm-eval has no class for this error.
         missing = str(error).removeprefix("Tasks not found: ").split(", ")[0]
-        if missing in names and missing.startswith(tuple(catalog.TITLES)):
-            raise UserError(unknown("task", missing, [*catalog.tasks(), *catalog.groups()])) from None
+        catalog = Catalog.including(config.include_path)
+        if missing in names and missing.startswith(tuple(catalog.benchmarks)):
+            raise catalog.unknown(missing) from None
         raise

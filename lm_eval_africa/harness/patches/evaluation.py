@@ -21,7 +21,6 @@ from lm_eval_africa.harness.tasks.error_bars import add_error_bars
 from lm_eval_africa.harness.tasks.selection import Selection
 from lm_eval_africa.harness.tasks.task import AfricaTask
 from lm_eval_africa.identity.fingerprints import staying_itself
-from lm_eval_africa.massive.answers import Annotation
 
 
 def evaluate(original: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
@@ -60,7 +59,7 @@ def _run(
 ) -> Any:
     system = session.meet(lm).system
     with ExitStack() as stack:
-        if session.model is None:
+        if session.backend_name is None:
             stack.enter_context(staying_itself(lm))
         if isinstance(lm, DocumentModel):
             lm.meet(list(tasks.values()), given)
@@ -76,15 +75,15 @@ def _run(
                 given["system_instruction"],
                 bool(given["fewshot_as_multiturn"]),
             )
-        job = digest([type(lm).__name__, {name: task.protocol for name, task in tasks.items()}])
-        if store := session.open_store(lm, job):
+        run_key = digest([type(lm).__name__, {name: task.protocol for name, task in tasks.items()}])
+        if store := session.open_store(lm, run_key):
             answering.use(stack.enter_context(closing(store)))
         with routed(given["lm"], tasks, answering.answer):
             return original(**given)
 
 
 def _scored(task: AfricaTask, limit: float | None, samples: list[int] | None, processes: int) -> list[Document]:
-    documents = [row for _, row in task.doc_iterator(limit=evaluator.get_sample_size(task, limit), samples=samples)]
+    documents = task.plan.scored(limit, samples)
     if len(documents) < processes:
         # Every process sees this, so none is left waiting for another.
         raise UserError(
@@ -99,7 +98,8 @@ def _finish_samples(samples: Mapping[str, list[dict[str, Any]]], tasks: Mapping[
             predicted = task.prediction(sample["filtered_resps"])
             if reason := task.refusals.get(sample["doc"]["id"]):
                 sample["refusal"] = f"refused: {reason}"
-                predicted = predicted._replace(fault="refused") if isinstance(predicted, Annotation) else predicted
-            sample["prediction"] = predicted._asdict() if isinstance(predicted, Annotation) else predicted
+            sample["prediction"] = predicted if isinstance(predicted, str) else predicted._asdict()
+            if reason and not isinstance(predicted, str):
+                sample["prediction"]["fault"] = "refused"
         # In one order for any number of processes.
         samples.get(name, []).sort(key=lambda sample: sample["doc_id"])

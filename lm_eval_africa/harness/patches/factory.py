@@ -7,11 +7,11 @@ from collections.abc import Callable, Mapping
 from contextvars import ContextVar
 from typing import Any
 
-from lm_eval_africa.harness.hook import is_on
+from lm_eval_africa.catalog.options import merged_metadata
+from lm_eval_africa.harness.hook import require_on
+from lm_eval_africa.harness.patches.index import catalog_of
 from lm_eval_africa.harness.patching import patched
 from lm_eval_africa.harness.tasks.task import AfricaTask
-from lm_eval_africa.prompting import catalog
-from lm_eval_africa.prompting.options import merged_metadata
 
 # The metadata of the groups that are being built, the outermost first. lm-eval hands none of it to their tasks.
 _of_groups: ContextVar[tuple[Any, ...]] = ContextVar("of_groups", default=())
@@ -43,12 +43,15 @@ def build_task(original: Callable[..., Any], factory: Any, entry: Any, overrides
 
 def build_if_ours(factory: Any, entry: Any, overrides: Mapping[str, Any] | None) -> AfricaTask | None:
     """A user's file with one of our names is a task of its own if it brings data. Otherwise it adjusts ours."""
-    if entry.name not in catalog.tasks() or not is_on():
+    spec = catalog_of(factory).tasks.get(entry.name)
+    if spec is None:
         return None
     config = factory._load_full_config(entry, overrides)
-    brings_data = "dataset_path" in config or "custom_dataset" in config
-    if config.get("class", None if brings_data else AfricaTask) is not AfricaTask:
+    brings_data = "custom_dataset" in config or "class" in config or "dataset_path" in config
+    is_our_entry = entry.yaml_path is None and entry.cfg == spec.config
+    if brings_data and not is_our_entry:
         return None
+    require_on()
     own = factory._load_full_config(entry)["metadata"]
     metadata = merged_metadata(*_of_groups.get(), own, config["metadata"])
-    return AfricaTask(config | {"task": entry.name, "metadata": metadata})
+    return AfricaTask(spec, config | {"task": entry.name, "metadata": metadata})

@@ -10,13 +10,13 @@ from lm_eval.utils import simple_parse_args_string
 
 from lm_eval_africa.files.writing import check_folder
 from lm_eval_africa.harness.patches import hiding
+from lm_eval_africa.harness.patches.index import manager_for
 from lm_eval_africa.harness.patches.saving import Saving, output_folder
 from lm_eval_africa.harness.session import Session, own_copy
 from lm_eval_africa.harness.tasks.selection import select, with_metadata
 from lm_eval_africa.harness.tasks.task import AfricaTask
 from lm_eval_africa.identity.arguments import SOURCES
 from lm_eval_africa.identity.fingerprints import identify
-from lm_eval_africa.prompting import catalog
 
 
 def simple_evaluate(original: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
@@ -26,10 +26,9 @@ def simple_evaluate(original: Callable[..., Any], *args: Any, **kwargs: Any) -> 
     specs = given["tasks"] if isinstance(given["tasks"], list | tuple) else [given["tasks"]]
     model_args, gen_kwargs = _as_map(given.get("model_args")), _as_map(given.get("gen_kwargs"))
     metadata = given.get("metadata") or {}
-    # lm-eval's own 14,000 tasks take ten seconds to index.
-    only_ours = all(catalog.is_ours(spec) or isinstance(spec, AfricaTask) for spec in specs)
-    manager = given.get("task_manager") or TaskManager(include_defaults=not only_ours, metadata=model_args | metadata)
-    given["task_manager"] = manager
+    named = [spec for spec in specs if not isinstance(spec, AfricaTask)]
+    manager = given.get("task_manager") or manager_for(named, None, model_args | metadata)
+    manager = given["task_manager"] = manager or TaskManager(metadata=model_args | metadata)
     selection = select(manager, specs, metadata)
     if not selection.ours:
         return original(**given)
@@ -62,5 +61,5 @@ def _new_session(given: Mapping[str, Any], model_args: dict[str, Any], tracker: 
     # In Python, `pretrained` may be a model that is loaded already.
     names_its_weights = all(isinstance(model_args.get(name) or "", str | PurePath) for name in SOURCES)
     if isinstance(given["model"], str) and names_its_weights:
-        session.model, session.identified = given["model"], identify(given["model"], model_args)
+        session.backend_name, session.identified = given["model"], identify(given["model"], model_args)
     return session

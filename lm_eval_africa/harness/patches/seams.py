@@ -3,8 +3,6 @@
 import functools
 import importlib
 import sys
-from collections.abc import Callable
-from pathlib import Path
 from types import ModuleType
 from typing import Any
 
@@ -26,26 +24,10 @@ def _wrap(owner: Any, name: str, wrapper: str) -> None:
     setattr(owner, name, wrapped)
 
 
-def index_tasks(module: ModuleType) -> None:
+def wrap_manager(module: ModuleType) -> None:
+    verify(sys.modules["lm_eval.tasks._index"])
     verify(module)
-    build: Callable[..., dict[str, Any]] = module.TaskIndex.build
-    built_in = Path(str(module.__file__)).parent
-
-    @functools.wraps(build)
-    def build_with_ours(*args: Any, **kwargs: Any) -> dict[str, Any]:
-        from lm_eval_africa.harness.hook import is_on
-
-        index = build(*args, **kwargs)
-        if is_on():
-            from lm_eval_africa.harness.patches.index import entries
-
-            for name, entry in entries().items():
-                # A task under --include_path wins over ours.
-                if name not in index or built_in in (index[name].yaml_path or Path()).parents:
-                    index[name] = entry
-        return index
-
-    module.TaskIndex.build = staticmethod(build_with_ours)
+    _wrap(module.TaskManager, "__init__", "index.initialize")
 
 
 def wrap_factory(module: ModuleType) -> None:
@@ -68,7 +50,7 @@ def keep_output_layers(module: ModuleType) -> None:
 
 
 def wrap_evaluation(module: ModuleType) -> None:
-    for name in ("lm_eval.api.task", "lm_eval.api.model", "lm_eval.tasks.manager"):
+    for name in ("lm_eval.api.task", "lm_eval.api.model"):
         verify(sys.modules[name])
     verify(module)
     _wrap(module, "evaluate", "evaluation.evaluate")

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from lm_eval_africa.catalog.tasks import DIAGNOSTICS
 from lm_eval_africa.harness.tasks.task import AfricaTask
 from lm_eval_africa.metrics.resampling import Series, bootstrap, combine, point, stderr
-from lm_eval_africa.prompting import catalog
 
 # The name of every family's filter, which lm-eval puts after a metric's name.
 FILTER = "none"
@@ -37,10 +37,12 @@ def add_error_bars(results: dict[str, Any], tasks: Mapping[str, AfricaTask], gro
 
     for name, metric in series:
         report(name, metric, [name])
+    our_groups = {name for task in tasks.values() for name in task.plan.spec.family.groups}
     for name, group in groups.items():
         members = [task.task_name for task in group.get_all_tasks()]
         by_size = {entry.metric: entry.weight_by_size for entry in group.aggregate_metric_list or []}
-        by_size |= dict.fromkeys(catalog.DIAGNOSTICS if name in catalog.groups() else (), False)
+        if name in our_groups:
+            by_size |= dict.fromkeys(DIAGNOSTICS, False)
         for metric, weighted in by_size.items():
             if members and all((member, metric) in series for member in members):
                 report(

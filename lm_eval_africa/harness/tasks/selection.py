@@ -12,11 +12,13 @@ from lm_eval.api.task import Task
 from lm_eval.tasks import _factory
 from lm_eval.tasks._yaml_loader import load_yaml
 
+from lm_eval_africa.catalog import options
+from lm_eval_africa.catalog.names import Catalog
 from lm_eval_africa.errors import UserError, unknown
 from lm_eval_africa.harness.patches.factory import build_if_ours
+from lm_eval_africa.harness.patches.index import catalog_of
 from lm_eval_africa.harness.patching import patched
 from lm_eval_africa.harness.tasks.task import AfricaTask
-from lm_eval_africa.prompting import catalog, options
 
 
 @dataclass
@@ -56,7 +58,7 @@ class Selection:
         if not samples:
             return samples
         if not isinstance(samples, Mapping):
-            raise UserError('--samples must be a map from task to row numbers, as in {"masakhanews_yor": [0, 5]}.')
+            raise UserError('--samples must be a map from task to row numbers, as in {"TASK": [0, 5]}.')
         found: dict[str, Any] = {}
         # The narrower a name, the later it has its say.
         for name in sorted(samples, key=lambda name: -len(self.groups.get(name, []))):
@@ -82,7 +84,9 @@ def _row_numbers(task: AfricaTask, given: Any) -> list[int]:
 def select(manager: Any, specs: Sequence[Any], metadata: Mapping[str, Any]) -> Selection:
     """Builds our tasks alone. lm-eval builds the others later, after it has set its seeds."""
     selection = Selection()
-    for spec in _widest(_without_wildcards(manager, specs)):
+    catalog = catalog_of(manager._factory)
+    catalog.check_not_broken(specs)
+    for spec in _widest(catalog, _without_wildcards(manager, catalog, specs)):
         if isinstance(spec, Task | Group):
             selection.items.append(spec)
             selection.add(spec)
@@ -124,17 +128,17 @@ def _read_if_a_file(manager: Any, spec: Any) -> Any:
     return load_yaml(Path(spec), resolve_func=True) if is_file else spec
 
 
-def _without_wildcards(manager: Any, specs: Sequence[Any]) -> list[Any]:
+def _without_wildcards(manager: Any, catalog: Catalog, specs: Sequence[Any]) -> list[Any]:
     """As on the command line. lm-eval's Python interface takes no wildcard."""
     expanded: list[Any] = []
     for spec in specs:
         matches = manager.match_tasks([spec]) if isinstance(spec, str) and set(spec) & set("*?[") else []
-        expanded += matches if any(map(catalog.is_ours, matches)) else [spec]
+        expanded += matches if any(match in catalog for match in matches) else [spec]
     return expanded
 
 
-def _widest(specs: Sequence[Any]) -> list[Any]:
+def _widest(catalog: Catalog, specs: Sequence[Any]) -> list[Any]:
     """Leave out what a wider group of ours reports anyway: lm-eval would refuse the overlap."""
-    held = {spec: set(catalog.expand([spec])) for spec in specs if catalog.is_ours(spec)}
+    held = {spec: set(catalog.expand([spec])) for spec in specs if spec in catalog}
     inner = {name for name, tasks in held.items() if any(tasks < others for others in held.values())}
-    return [spec for spec in specs if not (catalog.is_ours(spec) and spec in inner)]
+    return [spec for spec in specs if not (spec in catalog and spec in inner)]

@@ -12,25 +12,23 @@ from lm_eval.api.instance import Instance
 from lm_eval.api.task import ConfigurableTask
 
 from lm_eval_africa.answers import Answer
+from lm_eval_africa.catalog.options import merged_metadata
+from lm_eval_africa.catalog.tasks import DIAGNOSTICS, Spec
 from lm_eval_africa.documents import Document
 from lm_eval_africa.errors import UserError
 from lm_eval_africa.harness.patching import patched
-from lm_eval_africa.harness.tasks.filters import filter_arguments
+from lm_eval_africa.harness.tasks.filters import ANSWER_FILTER
 from lm_eval_africa.identity.system import System
-from lm_eval_africa.masakhanews.answers import INVALID
-from lm_eval_africa.massive.answers import Annotation
-from lm_eval_africa.metrics import examples
-from lm_eval_africa.prompting import catalog
 from lm_eval_africa.prompting.building import Builder, Prompt
 from lm_eval_africa.prompting.caps import CAP_NAMES
-from lm_eval_africa.prompting.options import merged_metadata
 from lm_eval_africa.prompting.plan import Plan
 from lm_eval_africa.prompting.replies import Reading, read
 from lm_eval_africa.prompting.settings import DEFAULT_SEED, ModelView, RunSettings, shot_count
 from lm_eval_africa.prompting.signature import RESULTS_FORMAT, protocol, signature
+from lm_eval_africa.shapes.shape import INVALID, Prediction
 
 # What a user's group file may set for our tasks. Any other key would be ignored, and the run mislabelled.
-_OVERRIDABLE = {"task", "class", "task_alias", "metadata", "num_fewshot", "generation_kwargs"}
+_OVERRIDABLE = {"task", "task_alias", "metadata", "num_fewshot", "generation_kwargs"}
 # These say where a task stands. lm-eval hands an inline group's own keys down to its tasks.
 _STRUCTURE_KEYS = {"tag", "group", "group_alias", "aggregate_metric_list"}
 
@@ -44,9 +42,8 @@ class _Split(list[Document]):
 
 
 class AfricaTask(ConfigurableTask):
-    def __init__(self, config: dict[str, Any]) -> None:
-        self._spec = spec = catalog.tasks()[config["task"]]
-        usual: dict[str, Any] = spec.family.config | {"task": spec.name, "dataset_name": spec.language}
+    def __init__(self, spec: Spec, config: dict[str, Any]) -> None:
+        self._spec, usual = spec, spec.config
         for key in config.keys() - _OVERRIDABLE - _STRUCTURE_KEYS:
             if config[key] != usual.get(key):
                 raise UserError(f"{spec.name} does not take the key {key}. Use an option under metadata.africa.")
@@ -83,7 +80,9 @@ class AfricaTask(ConfigurableTask):
         # Set on the first rank: each metric's per-example values by id.
         self.values: dict[str, dict[str, Any]] = {}
         [filters] = settings["filter_list"]
-        steps = [step | filter_arguments(step["function"], plan.task) for step in filters["filter"]]
+        # Not the bound method: lm-eval copies the config, and would copy the plan with it.
+        reader = {"read": lambda document, text: plan.shape.read(document, text)}
+        steps = [step | reader if step["function"] == ANSWER_FILTER else step for step in filters["filter"]]
         super().__init__(
             config=settings
             | {
@@ -120,10 +119,10 @@ class AfricaTask(ConfigurableTask):
         return Builder(self.plan, RunSettings(), ModelView()).alone(doc)
 
     def doc_to_target(self, doc: Document, doc_to_target: object = None) -> str:
-        return self.plan.task.answer(doc)
+        return self.plan.shape.answer(doc)
 
     def doc_to_choice(self, doc: Document, doc_to_choice: object = None) -> list[str]:
-        return [word + self.plan.task.end_mark for word in self.plan.task.words.values()]
+        return [word + self.plan.shape.end_mark for word in self.plan.shape.words.values()]
 
     def bind(
         self,
@@ -191,7 +190,7 @@ class AfricaTask(ConfigurableTask):
         settings["max_gen_toks"] = prompt.cap
         if self.plan.options.constrain:
             # Plain text, which lm-eval can hash for its cache and tell apart when it forms batches.
-            settings["grammar"] = self.plan.task.grammar(document)
+            settings["grammar"] = self.plan.shape.grammar(document)
         yield prompt.context, settings
 
     def prompt_of(self, request: Instance) -> Prompt:
@@ -203,7 +202,7 @@ class AfricaTask(ConfigurableTask):
     def reading(self, request: Instance, reply: str) -> Reading:
         stop = None if request.arguments[1]["until"] else self.own_stop
         is_cut_off = self._reached_cap(request.doc, reply)
-        return read(self.plan.task, self.builder.model, request.doc, reply, is_cut_off, stop)
+        return read(self.plan.shape, self.builder.model, request.doc, reply, is_cut_off, stop)
 
     def apply_filters(self) -> None:
         if self.plan.spec.family.ranks or not self.plan.is_prompted:
@@ -218,12 +217,11 @@ class AfricaTask(ConfigurableTask):
                     changes.enter_context(patched(instance, resps=[text]))
             return super().apply_filters()
 
-    def prediction(self, results: Sequence[Any]) -> Any:
-        """A label, or an `Annotation`."""
+    def prediction(self, results: Sequence[Any]) -> Prediction:
         if not self.plan.spec.family.ranks:
-            # Where Pillow is installed, lm-eval rebuilds a server's samples, and an Annotation as a plain tuple.
-            return Annotation(*results[0]) if isinstance(results[0], tuple) else results[0]
-        labels = list(self.plan.task.words)
+            # Where Pillow is installed, lm-eval rebuilds a server's samples, and a named tuple as a plain one.
+            return self.plan.shape.restored(results[0])
+        labels = list(self.plan.shape.words)
         scores = [score for score, _ in results]
         if any(map(math.isnan, scores)):
             raise UserError(f"{self.task_name}: the model gave NaN for a label. Use dtype=bfloat16 or float32.")
@@ -234,10 +232,7 @@ class AfricaTask(ConfigurableTask):
     def process_results(self, doc: Document, results: Sequence[Any]) -> dict[str, Any]:
         if self.predict_only:
             return {"bypass": 0}
-        family = self.plan.spec.family
-        by_slots = examples.intent_values if family.ranks else examples.annotation_values
-        count = examples.topic_values if family.benchmark == "masakhanews" else by_slots
-        values = count(doc, self.prediction(results))
+        values = self.plan.shape.values(doc, self.prediction(results))
         if doc["id"] in self._prompts:
             values |= self._prompts[doc["id"]].diagnostics
         return {metric: values[metric] for metric in self._aggregation_list if metric in values}
@@ -266,10 +261,10 @@ class AfricaTask(ConfigurableTask):
         model = self.builder.model
         if metric == "unknown_tokens":
             return model.encoder is not None
-        return metric not in catalog.DIAGNOSTICS or model.has_diagnostics
+        return metric not in DIAGNOSTICS or model.has_diagnostics
 
     def dump_config(self) -> dict[str, Any]:
-        config = super().dump_config()
+        config = super().dump_config() | {"filter_list": self._settings["filter_list"]}
         if self._builder is None:
             return config
         config["metadata"]["africa"] = {
@@ -281,6 +276,8 @@ class AfricaTask(ConfigurableTask):
             "settings": self.protocol,
             "benchmark_data": self.plan.is_benchmark,
         }
+        if not self.plan.spec.benchmark.is_built_in:
+            config["metadata"]["africa"]["benchmark"] = self.plan.spec.benchmark.as_stored()
         if not self.predict_only:
             # lm-eval's loggers expect every listed metric in every sample.
             config["metric_list"] = [entry for entry in config["metric_list"] if self._reports(entry["metric"])]

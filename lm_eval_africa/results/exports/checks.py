@@ -1,9 +1,9 @@
-"""Why a run may not be submitted."""
+"""Why a run may not be exported."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from lm_eval_africa.errors import first_few
+from lm_eval_africa.errors import UserError, first_few
 from lm_eval_africa.results.runs import Result, differing
 
 # Beyond this share, a score says more of a filter or a limit than of the model.
@@ -25,12 +25,11 @@ def objections(results: Sequence[Result], needs_scores: bool = True) -> list[str
         "there are no scores (--predict_only)": [r for r in results if needs_scores and not r.scores],
     }
     reasons = [f"{fault}: {names(found)}" for fault, found in faults.items() if found]
-    by_family, by_task = defaultdict(list), defaultdict(list)
+    by_task = defaultdict(list)
     for result in results:
-        by_family[result.spec.family].append(result)
         by_task[result.spec].append(result)
     mixed = {name: values for name, values in differing(results).items() if name.startswith(("model", "fingerprint"))}
-    for family in by_family.values():
+    for family in by_family(results):
         mixed |= differing(family)
     if len(commits := {result.commit for result in results if result.commit and not result.system}) > 1:
         mixed["the model's commit"] = sorted(commits)
@@ -59,9 +58,23 @@ def _why_not_one_system(results: Sequence[Result]) -> str:
 def missing(results: Sequence[Result], needed: Iterable[str]) -> list[str]:
     """Of one family."""
     absent = sorted(set(needed) - {result.spec.language for result in results})
-    return [f"{results[0].spec.family.task('*')} lacks languages that the format needs: {first_few(absent)}"] * bool(
-        absent
-    )
+    if not absent:
+        return []
+    return [f"{results[0].spec.family.task('*')} lacks languages that the format needs: {first_few(absent)}"]
+
+
+def unless(reasons: Sequence[str], results: Iterable[Result]) -> list[Result]:
+    """One result for each task, unless there is a reason to refuse."""
+    if reasons:
+        raise UserError("This run cannot be exported:" + "".join(f"\n- {reason}" for reason in reasons))
+    return sorted({result.spec: result for result in results}.values(), key=lambda result: result.spec.name)
+
+
+def by_family(results: Iterable[Result]) -> list[list[Result]]:
+    families = defaultdict(list)
+    for result in results:
+        families[result.spec.family.name].append(result)
+    return [families[name] for name in sorted(families)]
 
 
 def names(results: Iterable[Result]) -> str:

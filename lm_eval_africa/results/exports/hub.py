@@ -7,14 +7,14 @@ from typing import Any
 
 import yaml
 
+from lm_eval_africa.catalog.benchmark import Benchmark
+from lm_eval_africa.catalog.tasks import DIAGNOSTICS
 from lm_eval_africa.errors import UserError
 from lm_eval_africa.files.writing import update_text
-from lm_eval_africa.masakhanews.download import REPOSITORY, REVISION
-from lm_eval_africa.prompting.catalog import DIAGNOSTICS, TITLES
+from lm_eval_africa.results.exports.checks import objections, unless
 from lm_eval_africa.results.exports.yaml_lists import with_items
 from lm_eval_africa.results.runs import Result, name_of
 
-_DATASETS = {"masakhanews": (REPOSITORY, REVISION), "massive": ("AmazonScience/massive", None)}
 _METADATA = re.compile(r"\ufeff?\s*---[ \t]*\r?\n(?P<yaml>.*?)^---[ \t]*\r?$", re.DOTALL | re.MULTILINE)
 _MALFORMED = (yaml.YAMLError, KeyError, TypeError, AttributeError, ValueError)
 
@@ -23,13 +23,14 @@ def model_card(results: Sequence[Result], path: Path) -> None:
     from huggingface_hub import EvalResult
     from huggingface_hub.repocard_data import eval_results_to_model_index
 
+    results = unless(objections(results), results)
     entries = [
         EvalResult(
             task_type="text-classification" if result.spec.family.ranks else "text-generation",
             task_name=result.spec.name,
-            dataset_type=_DATASETS[result.spec.family.benchmark][0],
-            dataset_revision=_DATASETS[result.spec.family.benchmark][1],
-            dataset_name=TITLES[result.spec.family.benchmark],
+            dataset_type=_dataset(result.spec.benchmark),
+            dataset_revision=_revision(result.spec.benchmark),
+            dataset_name=result.spec.benchmark.shown_name,
             dataset_config=result.spec.language,
             dataset_split="test",
             metric_type=metric,
@@ -71,10 +72,11 @@ def model_card(results: Sequence[Result], path: Path) -> None:
 def eval_results(results: Sequence[Result], path: Path) -> None:
     from huggingface_hub import EvalResultEntry, eval_result_entries_to_yaml, parse_eval_result_entries
 
+    results = unless(objections(results), results)
     entries = [
         EvalResultEntry(
-            dataset_id=_DATASETS[result.spec.family.benchmark][0],
-            dataset_revision=_DATASETS[result.spec.family.benchmark][1],
+            dataset_id=_dataset(result.spec.benchmark),
+            dataset_revision=_revision(result.spec.benchmark),
             task_id=result.spec.name,
             value=round(100 * result.scores[result.spec.family.primary].value, 2),
             notes=f"{result.spec.family.primary}; lm-eval-africa {result.signature}",
@@ -94,3 +96,11 @@ def eval_results(results: Sequence[Result], path: Path) -> None:
             raise UserError(f"{path} is not a list of evaluation results. Mend it, or name another file.") from None
 
     update_text(path, change)
+
+
+def _dataset(benchmark: Benchmark) -> str:
+    return benchmark.dataset or (benchmark.source and benchmark.source.hub) or benchmark.name
+
+
+def _revision(benchmark: Benchmark) -> str | None:
+    return benchmark.source.revision if benchmark.source and benchmark.source.hub else None

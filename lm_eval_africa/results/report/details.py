@@ -3,18 +3,22 @@
 import json
 import math
 from collections import Counter
-from collections.abc import Sequence
-from itertools import groupby
 from os.path import commonprefix
 from typing import Any
 
-from lm_eval_africa.masakhanews.answers import INVALID
-from lm_eval_africa.massive.tokens import SPAN, spans
+from lm_eval_africa.documents import first_words
+from lm_eval_africa.metrics.aggregations import f1
 from lm_eval_africa.results.runs import Result, Sample
+from lm_eval_africa.shapes.choosing import shape_of
+from lm_eval_africa.shapes.shape import INVALID, Shape
+from lm_eval_africa.shapes.slots.shape import Slots
 
 CONFUSIONS_SHOWN = 15
+# With more classes than this, a confusion matrix cannot be read.
+_MOST_IN_A_MATRIX = 20
 # Of one prompt or output. A longer one loses its middle.
 _CHARACTERS_SHOWN = 6000
+_HEADING_WORDS = 40
 
 
 class Tally:
@@ -22,7 +26,7 @@ class Tally:
 
     def __init__(self) -> None:
         self.labels: Counter[tuple[str, str]] = Counter()
-        # By slot type: spans that are right, gold and predicted.
+        # By class or slot type.
         self.right: Counter[str] = Counter()
         self.gold: Counter[str] = Counter()
         self.predicted: Counter[str] = Counter()
@@ -31,45 +35,34 @@ class Tally:
         for name, counts in vars(other).items():
             vars(self)[name].update(counts)
 
-    def charts(self, is_news: bool) -> dict[str, Any]:
-        if not is_news:
-            wrong = [(pair, count) for pair, count in self.labels.most_common() if pair[0] != pair[1]]
-            return {
-                "confused": [[f"{gold} → {said}", count] for (gold, said), count in wrong[:CONFUSIONS_SHOWN]],
-                "slots": self._f1(),
-            }
-        topics = sorted({gold for gold, _ in self.labels})
-        answers = topics + sorted({said for _, said in self.labels} - set(topics))
-        matrix = [[self.labels[gold, said] for said in answers] for gold in topics]
-        return {"confusion": {"gold": topics, "said": answers, "counts": matrix}, "topics": self._f1()}
-
-    def _f1(self) -> list[list[Any]]:
-        return [
-            [name, round(200 * self.right[name] / (count + self.predicted[name]), 1), count]
+    def charts(self, shape: str) -> dict[str, Any]:
+        scores = [
+            [name, round(100 * float(f1(self.right[name], count, self.predicted[name])), 1), count]
             for name, count in self.gold.most_common()
         ]
+        by_item = {"slots" if shape == "slots" else "classes": scores}
+        labels = sorted({gold for gold, _ in self.labels})
+        if shape == "slots" or len(labels) > _MOST_IN_A_MATRIX:
+            wrong = [[f"{gold} → {said}", count] for (gold, said), count in self.labels.most_common() if gold != said]
+            return {"confused": wrong[:CONFUSIONS_SHOWN]} | by_item
+        answers = labels + sorted({said for _, said in self.labels} - set(labels))
+        matrix = [[self.labels[gold, said] for said in answers] for gold in labels]
+        return {"confusion": {"gold": labels, "said": answers, "counts": matrix}} | by_item
 
 
 def tally(result: Result) -> Tally:
-    counts = Tally()
+    counts, shape = Tally(), shape_of(result.spec)
     for sample in result.samples:
-        gold, said = _labels(sample)
-        counts.labels[gold, said] += 1
-        if "category" in sample.document:
-            counts.gold[gold] += 1
-            counts.predicted[said] += 1
-            counts.right[gold] += gold == said
-        elif isinstance(sample.prediction, dict):
-            wanted, found = (set(spans(row["tags"].split())) for row in (sample.document, sample.prediction))
-            counts.gold.update(span.slot for span in sorted(wanted))
-            counts.predicted.update(span.slot for span in found)
-            counts.predicted.update(slot.strip() for slot, _ in SPAN.findall(sample.prediction["strays"]))
-            counts.right.update(span.slot for span in wanted & found)
+        counts.labels[_labels(shape, sample)] += 1
+        if not (isinstance(shape, Slots) and result.spec.family.ranks):
+            gold, predicted = shape.items(sample.document, shape.restored(sample.prediction))
+            for by_name, items in (counts.gold, gold), (counts.predicted, predicted), (counts.right, gold & predicted):
+                by_name.update(sorted(name for name, _ in items.elements()))
     return counts
 
 
-def _labels(sample: Sample) -> tuple[str, str]:
-    gold = sample.document.get("category") or sample.document["intent"]
+def _labels(shape: Shape, sample: Sample) -> tuple[str, str]:
+    gold = sample.document[shape.label_key]
     if not isinstance(sample.prediction, dict):
         return gold, sample.prediction
     return gold, INVALID if sample.prediction["fault"] == "no known intent" else sample.prediction["intent"] or INVALID
@@ -83,44 +76,43 @@ def examples(result: Result, budget: int) -> dict[str, Any]:
     prefix = commonprefix(prompts)[: commonprefix(prompts).rfind("\n") + 1] if len(prompts) > 1 else ""
     shown: dict[str, Any] = {"prefix": _clipped(prefix), "rows": [], "of": result.rows}
     budget -= _size(shown)
+    shape = shape_of(result.spec)
     for sample, prompt in zip(samples, prompts, strict=True):
-        row = _example(result, sample) | {"prompt": _clipped(prompt[len(prefix) :])}
-        if (budget := budget - _size(row)) < 0:
+        row = _example(shape, sample) | {"prompt": _clipped(prompt[len(prefix) :])}
+        budget -= _size(row)
+        if budget < 0:
             break
         shown["rows"].append(row)
     return shown if shown["rows"] else shown | {"prefix": ""}
 
 
-def _example(result: Result, sample: Sample) -> dict[str, Any]:
-    gold, said = _labels(sample)
-    values = sample.values
-    right = values.get("exact_match", gold == said)
+def _example(shape: Shape, sample: Sample) -> dict[str, Any]:
+    gold, said = _labels(shape, sample)
+    document, values = sample.document, sample.values
+    verdict = "right" if values.get("exact_match", gold == said) else "wrong"
+    fixed, body = (document["utt"], "") if isinstance(shape, Slots) else shape.parts(document)
     row: dict[str, Any] = {
-        "id": sample.document["id"],
-        "text": _clipped(sample.document.get("headline") or sample.document.get("utt", "")),
+        "id": document["id"],
+        "text": _clipped(fixed or first_words(body, _HEADING_WORDS)),
         "gold": gold,
         "said": _clipped(said),
-        "verdict": "invalid" if values.get("invalid") else "right" if right else "wrong",
-        "output": _ranking(sample) if result.spec.family.ranks else _clipped(sample.output),
+        "verdict": "invalid" if values.get("invalid") else verdict,
+        "output": _ranking(sample) if shape.spec.family.ranks else _clipped(sample.output),
     }
-    if isinstance(sample.prediction, dict):
-        tokens = sample.document["tokens"].split()
-        row |= {
-            "goldSpans": _pieces(tokens, sample.document["tags"]),
-            "saidSpans": _pieces(tokens, sample.prediction["tags"]),
-            "note": _clipped(" ".join(filter(None, [sample.prediction["fault"], sample.prediction["strays"]]))),
-        }
+    if isinstance(shape, Slots) and not shape.spec.family.ranks:
+        prediction = shape.restored(sample.prediction)
+        for key, pieces in (
+            ("goldSpans", shape.pieces(document, None)),
+            ("saidSpans", shape.pieces(document, prediction)),
+        ):
+            row[key] = [[_clipped(text), slot[:80]] for text, slot in pieces]
+        row["note"] = prediction.fault
     return row
 
 
 def _ranking(sample: Sample) -> str:
     best = sorted((entry for entry in sample.output if math.isfinite(entry[0])), reverse=True)[:5]
     return "\n".join(f"{score:8.2f}  {label}" for score, label in best)
-
-
-def _pieces(tokens: Sequence[str], tags: str) -> list[list[str]]:
-    runs = groupby(zip(tokens, tags.split(), strict=True), key=lambda pair: pair[1])
-    return [[" ".join(token for token, _ in run), tag[:60]] for tag, run in runs]
 
 
 def _prompt(prompt: Any) -> str:

@@ -105,13 +105,14 @@ function showExamples(limit = PAGE) {
 }
 
 function showLanguage() {
-  const { confusion = { gold: [], said: [], counts: [] }, topics = [], confused = [], slots = [] } = chosen();
+  const { confusion = { gold: [], said: [], counts: [] }, classes = [], confused = [], slots = [] } = chosen();
   const f1 = (rows) => (rows.length ? [{ type: "bar", x: column(rows, 0), y: column(rows, 1), customdata: column(rows, 2), hovertemplate: "%{x}: %{y} (%{customdata} in gold)<extra></extra>" }] : []);
   const percent = { x: { type: "category", dtick: 1 }, y: { range: [0, 100] } };
   // Hide or show both halves first: a chart takes the width that it finds.
-  for (const id of ["confusion", "topics"]) byId(id).closest("figure").hidden = !topics.length;
+  byId("confusion").closest("figure").hidden = !confusion.gold.length;
+  byId("classes").closest("figure").hidden = !classes.length;
   heatMap("confusion", confusion.said, confusion.gold, confusion.counts, "%{z}", 300);
-  draw("topics", f1(topics), percent);
+  draw("classes", f1(classes), percent);
   draw("confused", confused.length ? [{ type: "bar", orientation: "h", y: column(confused, 0).map(plain), x: column(confused, 1) }] : [],
     { x: { title: { text: "rows" }, hoverformat: "d" }, y: { type: "category", dtick: 1, autorange: "reversed" }, height: 70 + 22 * confused.length });
   draw("slots", f1(slots), { ...percent, height: 340 });

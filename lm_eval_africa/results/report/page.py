@@ -6,14 +6,14 @@ from typing import Any
 
 import jinja2
 
+from lm_eval_africa.catalog.tasks import DIAGNOSTICS, Family
 from lm_eval_africa.errors import UserError, unknown
 from lm_eval_africa.files.writing import write_text
-from lm_eval_africa.prompting.catalog import DIAGNOSTICS, LANGUAGES, Family
 from lm_eval_africa.results import tables
 from lm_eval_africa.results.grid import MANIFEST, Grid
 from lm_eval_africa.results.report import details
 from lm_eval_africa.results.runs import read_run
-from lm_eval_africa.results.systems import System, by_family
+from lm_eval_africa.results.systems import SystemRow, by_family
 
 # Shared by all tasks. With the 5 MB of the charting library, the page stays under 15 MB.
 EXAMPLE_BYTES = 5_000_000
@@ -31,10 +31,8 @@ def report(runs: Sequence[Path], output: Path, source: str | None = None, metric
     families = by_family(result for result in results if result.scores)
     if not families:
         raise UserError(f"{runs[0]} holds no scores: no cell has finished, or it was run with --predict_only.")
-    if source and not any(source in LANGUAGES[family.benchmark] for family in families):
-        raise UserError(
-            unknown("--source", source, [code for family in families for code in LANGUAGES[family.benchmark]])
-        )
+    if source and not any(source in family.benchmark.by_code for family in families):
+        raise UserError(unknown("--source", source, [code for family in families for code in family.benchmark.by_code]))
     offered = [name for family in families for name in family.aggregations if name not in _INPUT_METRICS]
     if metric and metric not in offered:
         raise UserError(unknown("--metric", metric, offered))
@@ -42,7 +40,7 @@ def report(runs: Sequence[Path], output: Path, source: str | None = None, metric
     for family, systems in families.items():
         metrics = [name for name in family.aggregations if name not in _INPUT_METRICS]
         metrics.sort(key=lambda name: name != metric)
-        own_source = source if source in LANGUAGES[family.benchmark] else None
+        own_source = source if source in family.benchmark.by_code else None
         shown = metrics[:1] if suffix in _TEXT_FORMS else metrics
         sections.append([tables.table(family, systems, name, own_source) for name in shown])
     if suffix in _TEXT_FORMS:
@@ -51,7 +49,7 @@ def report(runs: Sequence[Path], output: Path, source: str | None = None, metric
         write_text(output, _html(families, sections, grids))
 
 
-def _html(families: dict[Family, list[System]], sections: list[list[tables.Table]], grids: list[Grid]) -> str:
+def _html(families: dict[Family, list[SystemRow]], sections: list[list[tables.Table]], grids: list[Grid]) -> str:
     from plotly.offline import get_plotlyjs
 
     from lm_eval_africa.results.report.ablation import grid_view
@@ -81,8 +79,8 @@ def _html(families: dict[Family, list[System]], sections: list[list[tables.Table
     )
 
 
-def _scores(table: tables.Table, systems: Sequence[System]) -> dict[str, Any]:
-    def points(system: System) -> list[list[Any]]:
+def _scores(table: tables.Table, systems: Sequence[SystemRow]) -> dict[str, Any]:
+    def points(system: SystemRow) -> list[list[Any]]:
         scores = sorted((code, result.scores[table.metric]) for code, result in system.results.items())
         return [[code, *(100 * number for number in (score.value, *score.interval))] for code, score in scores]
 
@@ -92,9 +90,8 @@ def _scores(table: tables.Table, systems: Sequence[System]) -> dict[str, Any]:
     }
 
 
-def _details(system: System, budget: int) -> list[dict[str, Any]]:
+def _details(system: SystemRow, budget: int) -> list[dict[str, Any]]:
     family = system.first.spec.family
-    is_news = family.benchmark == "masakhanews"
     label = " · ".join([system.label, family.task("*"), *system.marks])
     together = details.Tally()
     entries = []
@@ -106,9 +103,10 @@ def _details(system: System, budget: int) -> list[dict[str, Any]]:
                 {
                     "system": label,
                     "language": code,
-                    **counts.charts(is_news),
+                    **counts.charts(family.shape),
                     "examples": details.examples(result, budget),
                 }
             )
-    overall = [{"system": label, "language": "all languages", **together.charts(is_news)}]
-    return overall * (len(entries) > 1) + entries
+    if len(entries) > 1:
+        entries.insert(0, {"system": label, "language": "all languages", **together.charts(family.shape)})
+    return entries

@@ -1,0 +1,1 @@
+"""The benchmarks, and the tasks, groups and options that they give."""

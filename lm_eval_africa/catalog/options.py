@@ -1,0 +1,150 @@
+"""The options under `metadata["africa"]`: their values, and the tasks that each applies to."""
+
+import difflib
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import PurePath
+from typing import Annotated, Any, Literal, NamedTuple, get_args, get_origin
+
+import msgspec
+
+from lm_eval_africa.catalog.tasks import Family, Spec
+from lm_eval_africa.errors import UserError, unknown
+
+
+class Options(msgspec.Struct, frozen=True):
+    data_dir: str | None = None
+    split: Literal["test", "validation", "heldout"] = "test"
+    prompt: str = "default"
+    sampler: Literal["balanced", "random", "nearest", "paper"] = "balanced"
+    shot_language: str | None = None
+    input: Literal["headline_text", "headline", "text"] = "headline_text"
+    max_words: Annotated[int, msgspec.Meta(ge=1)] | None = None
+    shot_words: Annotated[int, msgspec.Meta(ge=0)] = 60
+    labels: Literal["language", "all"] = "language"
+    label_words: dict[str, str] | None = None
+    calibrate: bool = False
+    # Its default is the benchmark's.
+    format: Literal["tags", "brackets", "spans"] = "tags"
+    gold: Literal["annotated", "official"] = "annotated"
+    constrain: bool = False
+    fast: bool = True
+    name: str | None = None
+
+
+OPTION_TYPES = {field.name: field.type for field in msgspec.structs.fields(Options)}
+
+_EXAMPLE = """--metadata '{"africa": {"split": "validation"}}'"""
+
+
+class _Scope(NamedTuple):
+    name: str
+    holds: Callable[[Family], bool]
+
+
+def _writes_slots(family: Family) -> bool:
+    return family.shape == "slots" and not family.ranks
+
+
+def _tags_characters(family: Family) -> bool:
+    benchmark = family.benchmark
+    has_characters = any(language.by_character for language in benchmark.languages)
+    return _writes_slots(family) and benchmark.scored_by == "tokens" and has_characters
+
+
+_CLASSIFICATION = _Scope("classification tasks", lambda family: family.shape == "classification")
+_SCOPES = {
+    "input": _Scope("tasks with a headline column", lambda family: bool(family.benchmark.columns.headline)),
+    **dict.fromkeys(["max_words", "shot_words", "labels", "label_words"], _CLASSIFICATION),
+    "format": _Scope("slot generation tasks", _writes_slots),
+    "gold": _Scope("slot generation tasks whose benchmark tags characters", _tags_characters),
+    "calibrate": _Scope("ranking tasks", lambda family: family.ranks),
+    "constrain": _Scope("generation tasks", lambda family: not family.ranks),
+}
+
+
+def applies(name: str, family: Family) -> bool:
+    return name not in _SCOPES or _SCOPES[name].holds(family)
+
+
+def merged_metadata(*layers: object) -> dict[str, Any]:
+    """lm-eval's metadata, in which a later layer wins option by option."""
+    merged: dict[str, Any] = {}
+    for layer in layers:
+        if not isinstance(layer, Mapping):
+            continue
+        earlier, later = merged.get("africa"), layer.get("africa")
+        merged |= layer
+        if isinstance(earlier, Mapping) and isinstance(later, Mapping):
+            merged["africa"] = {**earlier, **later}
+    return merged
+
+
+def check_placement(metadata: Mapping[str, Any], model_args: Mapping[str, Any], beside_others: bool = False) -> None:
+    """Refuse options that stand outside `africa`, where they would be ignored.
+
+    lm-eval merges the model's arguments into the metadata. Other tasks may take metadata with an option's name.
+    """
+    for key, value in metadata.items():
+        word = str(key).strip().lower()
+        if key == "africa" or (key in model_args and model_args[key] == value):
+            continue
+        if difflib.get_close_matches(word.partition(".")[0], ["africa", "lm_eval_africa"], cutoff=0.8):
+            raise UserError(f'The metadata has the key {key!r}. Options go under "africa", as in {_EXAMPLE}.')
+        if word in OPTION_TYPES and not (beside_others and "africa" in metadata):
+            otherwise = ' If it is meant for another task, add "africa": {}.' if beside_others else ""
+            raise UserError(f'The option {word} must stand under "africa", as in {_EXAMPLE}.{otherwise}')
+
+
+def check(given: object, specs: Sequence[Spec]) -> None:
+    """Refuse options that are wrong, or that would do nothing to any of these tasks."""
+    for name in _parse(given):
+        if not any(applies(name, spec.family) for spec in specs):
+            raise UserError(f"The option '{name}' applies to {_SCOPES[name].name}, and none is selected. Remove it.")
+
+
+def options_for(spec: Spec, given: object) -> Options:
+    family, benchmark = spec.family, spec.benchmark
+    defaults: dict[str, Any] = {"format": benchmark.formats[0]}
+    if not benchmark.columns.headline:
+        defaults["input"] = "text"
+    chosen = _parse(family.defaults) | _parse(given)
+    options = Options(**(defaults | {name: value for name, value in chosen.items() if applies(name, family)}))
+    if options.sampler == "paper" and benchmark.paper_seed is None:
+        raise UserError(f"{benchmark.shown_name} has no paper's sets of shots. Choose another sampler for {spec.name}.")
+    if options.split == "heldout" and "heldout" not in benchmark.splits:
+        raise UserError(f"{benchmark.shown_name} has no split heldout. Use test or validation for {spec.name}.")
+    if options.format not in benchmark.formats:
+        raise UserError(f"{spec.name}: {unknown('format', options.format, benchmark.formats)}")
+    if options.shot_language not in (None, *benchmark.codes):
+        raise UserError(f"{spec.name}: {unknown('shot_language', options.shot_language, benchmark.codes)}")
+    return options
+
+
+def _parse(given: object) -> dict[str, Any]:
+    if given is None:
+        return {}
+    if not isinstance(given, Mapping):
+        raise UserError(f"Options must be a map, as in {_EXAMPLE}.")
+    return {name: _value(name, value) for name, value in given.items()}
+
+
+def _value(name: str, value: object) -> Any:
+    if name not in OPTION_TYPES:
+        raise UserError(unknown("option", name, OPTION_TYPES))
+    kind = OPTION_TYPES[name]
+    if get_origin(kind) is Literal and value not in get_args(kind):
+        raise UserError(unknown(f"value of the option {name}:", value, get_args(kind)))
+    # A checkpoint may well be called 500.
+    is_text = isinstance(value, PurePath) or (name == "name" and type(value) in (int, float))
+    try:
+        parsed = msgspec.convert(str(value) if is_text else value, kind, strict=False)
+    except msgspec.ValidationError as error:
+        raise UserError(f"The option {name} cannot be {value!r}. {error}.") from None
+    return _label_words(parsed) if name == "label_words" and parsed else parsed
+
+
+def _label_words(words: dict[str, str]) -> dict[str, str]:
+    for label, word in words.items():
+        if not word.strip() or "\n" in word:
+            raise UserError(f"label_words: the word for {label} must be one line of text.")
+    return {label: word.strip() for label, word in sorted(words.items())}

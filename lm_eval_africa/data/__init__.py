@@ -1,0 +1,1 @@
+"""A benchmark's files: downloading them, finding them, and reading their rows."""

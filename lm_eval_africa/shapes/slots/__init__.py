@@ -1,0 +1,1 @@
+"""An intent and slot spans for each utterance."""
