@@ -7,11 +7,13 @@ from typing import Any, NamedTuple, Self
 from lm_eval_africa.surrogates import encodable, with_whole_characters
 
 REASONING_OPENS = re.compile(
-    r"<(?:seed:)?(?:think|thinking|thought|reasoning)>|\[THINK\]|<\|channel\|>analysis|<\|channel>thought",
+    r"<(?:seed:)?(?:think|thinking|thought|reasoning)>|\[THINK\]|<\|channel\|>analysis|<\|channel>thought"
+    r"|<\|(?:start|begin)_(?:of_)?(?:thinking|thought|reasoning)\|>|◁think▷",
     re.IGNORECASE,
 )
 REASONING_CLOSES = re.compile(
     r"</(?:seed:)?(?:think|thinking|thought|reasoning)>|\[/THINK\]|<channel\|>"
+    r"|<\|end_(?:of_)?(?:thinking|thought|reasoning)\|>|◁/think▷"
     # The harmony format, with and without its special tokens.
     r"|<\|channel\|>final<\|message\|>|assistantfinal",
     re.IGNORECASE,
@@ -25,7 +27,9 @@ _MARKUP = re.compile(
 )
 _MARKED = re.compile(r"<answer>|\\boxed(?=\{)(?:\{\\text(?:bf)?)?", re.IGNORECASE)
 _TOO_LONG = re.compile(
-    r"context.(length|size|window)|too long|too many tokens|maximum.* tokens|HTTP 413", re.IGNORECASE
+    r"context.(length|size|window|limit)|too long|too many tokens|maximum.* tokens|reduce the length|HTTP 413"
+    r"|max_\w*tokens\W.{0,30}(too large|must be (at most|less|<)|> ?\d|exceed)",
+    re.IGNORECASE,
 )
 
 
@@ -34,10 +38,14 @@ class Answer(str):
 
     # Whether it ran into the cap. None if the back end does not say.
     cut_off: bool | None = None
+    # How many the model wrote, hidden reasoning included. Only some servers say.
+    tokens: int | None = None
 
     @classmethod
-    def of(cls, text: str, cut_off: bool | None = None) -> Self:
+    def of(cls, text: str, cut_off: bool | None = None, tokens: int | None = None) -> Self:
         answer = cls(encodable(text))
+        if tokens is not None:
+            answer.tokens = tokens
         if cut_off is not None:
             answer.cut_off = cut_off
         return answer

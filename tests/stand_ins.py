@@ -36,8 +36,9 @@ STYLES = {
 class Provider:
     """A model that is always right, behind every provider's endpoint."""
 
-    def __init__(self, style="terse", window=None, most_tokens=8192, rows=ROWS):
+    def __init__(self, style="terse", window=None, most_tokens=8192, rows=ROWS, says_window=True):
         self.style, self.window, self.most_tokens = STYLES[style], window, most_tokens
+        self.says_window = says_window
         self.rows, self.tokens, self.asked, self.rejected = rows, tokenizer(SMOL), [], []
 
     def respond(self, method, path, body):
@@ -47,7 +48,7 @@ class Provider:
             "/v1/messages": self.anthropic,
             "/generate": self.sglang,
         }
-        if path == "/v1/models" and self.window:
+        if path == "/v1/models" and self.window and self.says_window:
             status, reply = 200, {"data": [{"id": "m", "max_model_len": self.window}]}
         elif method != "POST" or path not in endpoints:
             status, reply = 404, {}
@@ -62,7 +63,7 @@ class Provider:
 
     def write(self, prompt, cap, stops):
         """The text, and whether the cap ended it."""
-        require(isinstance(cap, int) and 0 < cap <= self.most_tokens, "the cap is too large")
+        require(isinstance(cap, int) and 0 < cap <= self.most_tokens, "max_tokens is too large")
         ids = prompt if isinstance(prompt, list) else self.tokens.encode(prompt, verbose=False)
         require(len(ids) + cap <= (self.window or 10**6), "the maximum context length is passed")
         shown = self.tokens.decode(ids)

@@ -28,9 +28,10 @@ _DENIAL = re.compile(
 )
 _JOINS = re.compile(r"(?:[^\w\n.]|_){0,6}(?:(?:or|and|and/or)(?: maybe| perhaps| possibly)?[\W_]{1,6})?", re.I)
 _LOOK_BACK = 60
-# What may stand around a label that is given as the answer, and not just mentioned. No bullet or number does.
+# What may stand around a label that is given as the answer, and not just mentioned. No bullet, number or heading
+# does.
 _WRAP = r"[*_\"'`\[({]*"
-_BARE_LEAD = re.compile(rf"\s*(?:#+ )?{_WRAP}(?:\s*{_WRAP}(?:final )?\w+{_WRAP}:{_WRAP}\s*{_WRAP})?", re.IGNORECASE)
+_BARE_LEAD = re.compile(rf"\s*{_WRAP}(?:\s*(?:#+ )?{_WRAP}(?:final )?\w+{_WRAP}:{_WRAP}\s*{_WRAP})?", re.IGNORECASE)
 _SENTENCE_LEAD = re.compile(
     rf"{_WRAP}th(?:e|is) (?:main )?(?:(?:answer|{_NOUN})(?: (?:of|for) th(?:e|is)(?: news)? \w+)? is"
     rf"|(?:news )?(?:article|text|story) (?:is about|belongs to(?: the topic(?: of)?)?)):? {_WRAP}",

@@ -39,8 +39,29 @@ def test_a_reply_that_answers_late_gets_more_room(words):
     assert run(capped(lambda row: f"{ramble(words)}\n{row['tags']} {row['intent']}"), SLOTS)[0] == [1, 0, 0]
 
 
-def test_reasoning_that_no_template_announced_gets_more_room():
-    assert run(capped(lambda row: f"<think>health\n{ramble(900)}</think>{row['category']}"))[0] == [1, 0, 0]
+@pytest.mark.parametrize(
+    "marks",
+    [
+        "<think> </think>",
+        "<|START_THINKING|> <|END_THINKING|>",
+        "<|begin_of_thought|> <|end_of_thought|>",
+        "◁think▷ ◁/think▷",
+    ],
+)
+def test_reasoning_that_no_template_announced_gets_more_room(marks):
+    opening, closing = marks.split()
+    lm = capped(lambda row: f"{opening}The topic is health.\n{ramble(900)}{closing}{row['category']}")
+    assert run(lm)[0] == [1, 0, 0]
+
+
+def test_a_heading_is_not_an_answer():
+    assert run(capped(lambda row: f"### Health\n{ramble(110)}\nAnswer: {row['category']}"))[0] == [1, 0, 0]
+
+
+def test_the_command_lines_cap_wins_over_a_groups_under_another_name():
+    lm, task = capped(lambda _: "sports"), {"task": GEN, "generation_kwargs": {"max_gen_toks": 50}}
+    results = evaluate(lm, [{"group": "mine", "task": [task]}], gen_kwargs="max_tokens=70", limit=1)
+    assert lm.seen[0].args[1]["max_gen_toks"] == 70 and "50" not in str(results["configs"][GEN]["generation_kwargs"])
 
 
 @pytest.mark.parametrize("form", ["{}\n", "**Topic:** {}.", '{{"topic": "{}",'])

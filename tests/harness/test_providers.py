@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from stand_ins import ROWS, STYLES, Provider
-from support import SMOL, evaluate, plan, score, server, signature, tokenizer
+from support import SMOL, evaluate, news_folder, plan, score, server, signature, tokenizer
 from tokenizers.processors import TemplateProcessing
 
 from lm_eval_africa.errors import UserError
@@ -61,7 +61,7 @@ def test_a_server_that_is_always_right_scores_one(kind, style):
     results = run(provider.respond, kind, system_instruction="Be right.")
     assert (score(results, TASK, "acc"), score(results, TASK, "cut_off")) == (1, 0)
     # A cap may pass the server's limit, which no provider tells before.
-    assert all("cap is too large" in reason or "limit was reached" in reason for reason in provider.rejected)
+    assert all("is too large" in reason or "limit was reached" in reason for reason in provider.rejected)
     assert len(provider.asked) == 4 or style != "terse"
 
 
@@ -92,6 +92,91 @@ def test_without_a_tokenizer_an_article_that_is_too_long_loses_its_tail(data, ki
         sent = sample["arguments"][0][0]
         prompt = sent if isinstance(sent, str) else json.loads(sent[0])[0]["content"]
         assert (sample["doc"]["text"].strip() in prompt) != sample["truncated"]
+
+
+def reasoning(tokens):
+    return lambda topic: (" a" * tokens, topic)
+
+
+@pytest.mark.parametrize(("window", "tokens"), [(4096, 2500), (8192, 5000)])
+def test_all_the_room_that_an_unknown_window_has_is_found(window, tokens):
+    provider = Provider(window=window)
+    provider.style = reasoning(tokens)
+    results = run(provider.respond, "chat")
+    assert (score(results, TASK, "acc"), score(results, TASK, "truncated")) == (1, 0)
+
+
+@pytest.mark.parametrize("limits", [{"window": 4096, "says_window": False}, {"most_tokens": 4096}])
+def test_a_first_cap_that_passes_the_servers_limit_is_lowered(tmp_path, limits):
+    template = "{% for m in messages %}{{ m.content }}{% endfor %}{{ '<think>' if add_generation_prompt }}"
+    model_args = saved_tokenizer(tmp_path, template) | {"max_length": 32768}
+    assert (
+        score(run(Provider("hides its reasoning", **limits).respond, "chat", model_args=model_args), TASK, "acc") == 1
+    )
+
+
+def long_articles(folder):
+    rows = [f"{row['category']}\t{row['headline']}\t{'word ' * 900}" for row in ROWS[:4]]
+    (news_folder(folder) / "swa/test.tsv").write_text("\n".join(["category\theadline\ttext", *rows]))
+    return {"task": "masakhanews_swa_gen", "options": {"data_dir": folder}}
+
+
+@pytest.mark.parametrize(
+    "reason",
+    [
+        "`inputs` tokens + `max_new_tokens` must be <= 700",
+        "input length and `max_tokens` exceed context limit",
+        "Please reduce the length of the messages or completion.",
+    ],
+)
+def test_with_a_tokenizer_an_article_gives_way_to_a_window_that_the_server_does_not_tell(tmp_path, reason):
+    provider = Provider(window=700, says_window=False)
+
+    def respond(*request):
+        status, headers, body = provider.respond(*request)
+        return status, headers, body.replace(b"the maximum context length is passed", reason.encode())
+
+    results = run(
+        respond, "chat", model_args={"tokenizer": SMOL, "tokenizer_backend": "huggingface"}, **long_articles(tmp_path)
+    )
+    assert [score(results, "masakhanews_swa_gen", metric) for metric in ("acc", "truncated")] == [1, 1]
+
+
+@pytest.mark.parametrize(("says_why", "window", "truncated"), [(True, 1600, 1), (False, 10**5, 0)])
+def test_a_servers_count_of_tokens_shows_where_it_stopped(tmp_path, says_why, window, truncated):
+    provider = Provider()
+    provider.style = reasoning(800)
+
+    def respond(method, path, body):
+        request = json.loads(body)
+        prompt = len(provider.tokens.encode(request["messages"][0]["content"]))
+        request["max_tokens"] = min(request["max_tokens"], window - prompt, 5000)
+        reply = provider.chat(request)
+        reply["usage"] = {"prompt_tokens": prompt, "total_tokens": prompt + min(request["max_tokens"], 801)}
+        if not says_why:
+            reply["choices"][0] = {"message": {"content": reply["choices"][0]["message"]["content"] or "Is it health"}}
+        return 200, {}, json.dumps(reply).encode()
+
+    results = run(respond, "chat", **long_articles(tmp_path))
+    assert [score(results, "masakhanews_swa_gen", metric) for metric in ("acc", "truncated")] == [1, truncated]
+
+
+def test_anthropics_thinking_budget_gets_its_room():
+    provider = Provider()
+
+    def respond(method, path, body):
+        if json.loads(body)["max_tokens"] <= 1024:
+            return 400, {}, b'{"error": {"message": "`max_tokens` must be greater than `thinking.budget_tokens`"}}'
+        return provider.respond(method, path, body)
+
+    assert score(run(respond, "anthropic"), TASK, "acc") == 1
+
+
+@pytest.mark.parametrize("kind", ["chat", "anthropic", "llama.cpp"])
+def test_a_seed_is_signed_only_if_it_is_sent(kind):
+    provider = Provider()
+    signed = signature(run(provider.respond, kind, gen_kwargs={"temperature": 0.7}), TASK)
+    assert f"sampling_seed:{provider.asked[0].get('seed', 'none')}|" in signed
 
 
 def test_a_window_that_no_prompt_fits_is_a_failure():

@@ -125,6 +125,14 @@ def test_a_checkpoints_own_cap_does_not_override_ours(tiny):
         assert generations(evaluate(lm, GEN, {"fast": False}, **FEW)) == expected
 
 
+@pytest.mark.parametrize("fast", [True, False])
+def test_a_checkpoints_own_stops_and_time_limit_do_not_end_an_answer(tiny, fast):
+    lm = hflm(tiny)
+    expected = generations(evaluate(lm, GEN, {"fast": False}, **FEW))
+    lm.model.generation_config.update(stop_strings=["e"], max_time=1e-9)
+    assert generations(evaluate(lm, GEN, {"fast": fast}, **FEW)) == expected
+
+
 def test_a_temperature_that_is_not_used_is_not_signed(tiny):
     lm = hflm(tiny)
 

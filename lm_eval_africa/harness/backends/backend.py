@@ -36,6 +36,7 @@ class Backend:
     # Whether a request may be sent with no cap.
     can_lift_cap = False
     says_why_it_stopped = False
+    takes_a_seed = True
     # Whether `do_sample: false` wins over a temperature.
     heeds_do_sample = False
 

@@ -9,7 +9,6 @@ from typing import Any, Literal
 
 from lm_eval.api.instance import Instance
 
-from lm_eval_africa.answers import Answer
 from lm_eval_africa.errors import UserError
 from lm_eval_africa.harness.backends import responses
 from lm_eval_africa.harness.backends.client import Client
@@ -89,9 +88,7 @@ class Api(Server):
 
         def parse(outputs: Any, **arguments: Any) -> list[Any]:
             texts = own_parse(outputs=outputs, **arguments)
-            if not is_usual:
-                return texts
-            return [Answer.of(text or "", cut) for text, cut in zip(texts, responses.cut_off(outputs), strict=True)]
+            return responses.answers(outputs, texts) if is_usual else texts
 
         changes = {"model_call": partial(client.patiently, call), "parse_generations": parse}
         # Prompts have been fitted already, and lm-eval must not cut them again.
@@ -127,6 +124,7 @@ class ChatCompletions(Api):
 
 
 class Anthropic(ChatCompletions):
+    takes_a_seed = False
     can_lift_cap = False
 
 
@@ -150,9 +148,11 @@ class Gguf(Server):
     def write(self, requests: list[Instance]) -> list[Any]:
         [(prompt, given)] = [request.args for request in requests]
         settings = {name: value for name, value in given.items() if name not in ("until", "max_gen_toks", "do_sample")}
+        if settings.get("temperature") and self.model.sampling_seed is not None:
+            settings.setdefault("seed", self.model.sampling_seed)
         stops = [given["until"]] if isinstance(given["until"], str) else given["until"]
         reply = self._post(settings | {"prompt": prompt, "stop": stops, "max_tokens": given["max_gen_toks"]})
-        return [Answer.of(reply["choices"][0]["text"], responses.cut_off(reply)[0])]
+        return responses.answers(reply, [reply["choices"][0]["text"]])
 
     @contextmanager
     def connected(self, client: Client) -> Iterator[None]:

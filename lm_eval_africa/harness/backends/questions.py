@@ -105,13 +105,13 @@ def checked(question: Question, given: Any) -> Reply:
         return Refusal("the model gave no answer")
     if question.ranks:
         return [(float(log_probability), bool(greedy)) for log_probability, greedy in given]
-    return Answer.of(given, getattr(given, "cut_off", None))
+    return Answer.of(given, getattr(given, "cut_off", None), getattr(given, "tokens", None))
 
 
 def packed(reply: Reply | None) -> bytes | None:
     """None for what may be no answer: a refusal, nothing for no stated reason, or the NaN of an overflow."""
     if isinstance(reply, Answer) and (reply or reply.cut_off is not None):
-        return msgspec.msgpack.encode((str(reply), reply.cut_off))
+        return msgspec.msgpack.encode((str(reply), reply.cut_off, reply.tokens))
     if isinstance(reply, list) and not any(math.isnan(log_probability) for log_probability, _ in reply):
         return msgspec.msgpack.encode(reply)
     return None

@@ -2,13 +2,14 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import requests
 from urllib3.exceptions import InvalidHeader
 from urllib3.util import Retry
 
+from lm_eval_africa.answers import Answer
 from lm_eval_africa.errors import ModelFailureError
 from lm_eval_africa.surrogates import encodable
 
@@ -26,8 +27,8 @@ _NETWORK_ERRORS = (
 )
 # The fields in which lm-eval's own classes look for an answer.
 _ANSWER_FIELDS = {"choices", "content", "text", "meta_info"}
-# OpenAI gives this no code of its own.
-_OUT_OF_ROOM = re.compile(r"(max_tokens|output limit)[\w ]* reached", re.IGNORECASE)
+# Neither OpenAI nor Anthropic gives this a code of its own.
+_OUT_OF_ROOM = re.compile(r"(max_tokens|output limit)[\w ]* reached|greater than .?thinking.budget", re.IGNORECASE)
 _PASSING = re.compile(r"<html|rate.?limit|overloaded|temporarily", re.IGNORECASE)
 _ENDED = (None, "stop", "eos", "eos_token", "end_turn", "stop_sequence", "tool_calls", "function_call")
 _BROKEN_OFF = ("error", "abort", "insufficient_system_resource")
@@ -126,8 +127,8 @@ def _check_choices(choices: Any, prompts: int) -> None:
             choice.update(text="", message={"content": ""})
 
 
-def cut_off(reply: Any) -> list[bool | None]:
-    """For each answer in a checked reply, whether it ran into the cap. None where the server does not say."""
+def answers(reply: Any, texts: Sequence[str | None]) -> list[Answer]:
+    """The texts of a checked reply, each with what the reply says of it."""
     reasons = []
     for part in reply if isinstance(reply, list) else [reply]:
         if "choices" in part:
@@ -135,7 +136,21 @@ def cut_off(reply: Any) -> list[bool | None]:
         else:
             of_sglang = (part.get("meta_info") or {}).get("finish_reason")
             reasons.append(of_sglang.get("type") if isinstance(of_sglang, dict) else part.get("stop_reason"))
-    return [reason in _CUT_OFF if reason else None for reason in reasons]
+    tokens = _tokens_written(reply) if len(texts) == 1 else None
+    return [
+        Answer.of(text or "", reason in _CUT_OFF if reason else None, tokens)
+        for text, reason in zip(texts, reasons, strict=True)
+    ]
+
+
+def _tokens_written(reply: Any) -> int | None:
+    """Some providers leave reasoning out of completion_tokens, and not out of the total."""
+    match reply:
+        case {"usage": {"total_tokens": int(total), "prompt_tokens": int(prompt)}} if total > prompt:
+            return total - prompt
+        case {"usage": {"output_tokens": int(written)}}:
+            return written
+    return None
 
 
 def has_prompt_scores(reply: Any) -> bool:

@@ -38,7 +38,7 @@ def view(lm: Any, chat: bool | str, model_args: Mapping[str, Any] | None = None)
         reasons=strips_reasoning,
         shows_reasoning=not strips_reasoning and backend.takes(lm) != "conversations",
         special_tokens=any_of(special) if special else None,
-        sampling_seed=_sampling_seed(lm),
+        sampling_seed=_sampling_seed(lm) if backend.takes_a_seed else None,
         users_cap=_users_cap(lm, arguments),
         has_diagnostics=encoder is not None or backend.says_why_it_stopped,
     )

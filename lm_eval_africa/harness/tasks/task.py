@@ -135,6 +135,9 @@ class AfricaTask(ConfigurableTask):
     ) -> None:
         """Meet the model. `scored` are the documents of all ranks, and `as_done` gives what settings come to."""
         generation = dict(self.config.generation_kwargs or {})
+        # The command line's cap stands after a group's, which may have another of its names.
+        for name in [name for name in generation if name in CAP_NAMES][:-1]:
+            del generation[name]
         usual_stops = self.plan.spec.family.config.get("generation_kwargs", {}).get("until")
         self.own_stop = usual_stops[0] if generation and generation["until"] == usual_stops else None
         if self.own_stop and (model.chat or model.reasons):
@@ -242,6 +245,8 @@ class AfricaTask(ConfigurableTask):
             return answer.cut_off
         # Other engines do not say why they stopped, so count the answer's tokens.
         encoder, cap = self.builder.model.encoder, self._prompts[document["id"]].cap or 0
+        if isinstance(answer, Answer) and answer.tokens and cap:
+            return answer.tokens >= cap
         return bool(
             encoder and cap and len(answer.encode(errors="replace")) >= cap and encoder.lengths([answer])[0] >= cap
         )
