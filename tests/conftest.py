@@ -41,6 +41,7 @@ def _never_download(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def data():
+    """Only for tests of the real rows themselves. The others take `made_up`."""
     if not REAL_DATA:
         pytest.skip("needs the real data: set LM_EVAL_AFRICA_DATA")
     return Path(REAL_DATA)
@@ -51,6 +52,36 @@ def reference(data):
     if not (data / "expected").is_dir():
         pytest.skip("needs the reference values in expected/ and cases/ under LM_EVAL_AFRICA_DATA")
     return data
+
+
+@pytest.fixture(scope="session")
+def _made_up_files(tmp_path_factory):
+    from made_up import write_benchmarks, write_data
+
+    from lm_eval_africa.catalog.benchmark_file import read_benchmark
+    from lm_eval_africa.catalog.names import Catalog
+
+    folder = tmp_path_factory.mktemp("made-up")
+    write_data(folder)
+    write_benchmarks(folder)
+    benchmarks = [
+        benchmark.replace(languages=read_benchmark(folder / "benchmarks" / f"{name}.yaml").languages)
+        for name, benchmark in Catalog.including().benchmarks.items()
+    ]
+    return folder, benchmarks
+
+
+@pytest.fixture
+def made_up(_made_up_files, monkeypatch):
+    """The data folder, with made-up rows whether or not the real ones are at hand.
+
+    In this process they count as the benchmarks' own, so they can be exported. For that, another process needs
+    `--include_path` with the folder's `benchmarks`.
+    """
+    folder, benchmarks = _made_up_files
+    monkeypatch.setenv("LM_EVAL_AFRICA_DATA", str(folder))
+    monkeypatch.setattr("lm_eval_africa.catalog.names._built_in", lambda: benchmarks)
+    return folder
 
 
 @pytest.fixture(scope="session")
