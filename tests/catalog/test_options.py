@@ -41,7 +41,7 @@ def test_input_chooses_what_is_shown():
         assert [row["headline"] in prompt, row["text"] in prompt] == expected
 
 
-def test_labels_all_offers_seven_topics(data):
+def test_labels_all_offers_seven_topics(made_up):
     for labels, count in ("language", 4), ("all", 7):
         results = evaluate(Scripted(), "masakhanews_lin", {"labels": labels}, limit=1)
         assert len(results["samples"]["masakhanews_lin"][0]["arguments"]) == count
@@ -68,7 +68,7 @@ def test_calibrate_takes_off_a_bias_that_does_not_come_from_the_document():
     assert [score(results, NEWS, "acc") for results in found] == [1 / 7, 1]
 
 
-def test_each_setting_that_can_move_a_score_changes_the_signature(data, tmp_path):
+def test_each_setting_that_can_move_a_score_changes_the_signature(made_up, tmp_path):
     def signed(task, options=None, lm=None, **arguments):
         arguments = {"num_fewshot": 2, "limit": 2, "apply_chat_template": True} | arguments
         return signature(evaluate(lm or Scripted(tokens=SMOL), task, options, **arguments), task)

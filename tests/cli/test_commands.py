@@ -38,7 +38,7 @@ def test_every_option_is_documented():
 
 
 @pytest.mark.parametrize("page", ["options.md", "prompts.md"])
-def test_the_examples_in_the_docs_run(data, command, page, tmp_path, monkeypatch):
+def test_the_examples_in_the_docs_run(made_up, command, page, tmp_path, monkeypatch):
     """A `jinja` block is saved under the name in its first line, and a `text` block is the output above it."""
     monkeypatch.chdir(tmp_path)
     # The examples name no model of their own: a scripted one takes the place of whichever is asked for.

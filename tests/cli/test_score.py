@@ -57,7 +57,7 @@ def test_a_faulty_file_is_refused_and_nothing_is_written(scored, tmp_path, text,
     assert status == 2 and message in errors and not (tmp_path / "run").exists()
 
 
-def test_several_tasks_need_a_language(data, scored, tmp_path):
+def test_several_tasks_need_a_language(made_up, scored, tmp_path):
     rows = [(code, row) for code in ("lin", "lug") for row in plan(f"masakhanews_{code}").documents]
     text = "language,id,output\n" + "".join(f"{code.upper()},{row['id']},{row['category']}\n" for code, row in rows)
     tasks = "masakhanews_lin_gen,masakhanews_lug_gen"

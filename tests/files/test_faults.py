@@ -58,11 +58,11 @@ def test_an_unusable_output_path_is_found_before_the_model_loads(tmp_path, comma
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
-def test_a_stopped_command_leaves_no_file(data, tmp_path, stop):
+def test_a_stopped_command_leaves_no_file(made_up, tmp_path, stop):
     words = [BIN / "lm-eval-africa", "pairs", "massive_all", "-o", tmp_path / "pairs.jsonl"]
     with subprocess.Popen(words, stderr=subprocess.PIPE, text=True) as running:
         while running.poll() is None and not any(path.stat().st_size for path in tmp_path.glob(".*/file")):
-            time.sleep(0.05)
+            time.sleep(0.01)
         running.send_signal(stop)
         assert "Traceback" not in running.communicate()[1]
     assert running.returncode == (130 if stop == signal.SIGINT else -9)

@@ -12,7 +12,7 @@ def test_a_run_against_itself_gives_p_of_one(command, tmp_path):
     assert {(row["difference"], row["p"], row["p_holm"]) for row in found["tasks"] + found["overall"]} == {(0, 1, 1)}
 
 
-def test_a_real_difference_is_found_and_settings_are_listed(data, command, tmp_path):
+def test_a_real_difference_is_found_and_settings_are_listed(made_up, command, tmp_path):
     a = save(tmp_path / "a", noisy(2), TASKS)
     b = save(tmp_path / "b", noisy(10), [*TASKS, "massive_sample"], {"input": "headline"})
     found = json.loads(command("compare", a, b, "--json", "--metric", "acc")[1])
@@ -24,7 +24,7 @@ def test_a_real_difference_is_found_and_settings_are_listed(data, command, tmp_p
     assert "input differs" in table and "Not compared: massive_sample" in table
 
 
-def test_more_locales_with_the_same_mistakes_are_no_more_evidence(data, command, tmp_path):
+def test_more_locales_with_the_same_mistakes_are_no_more_evidence(made_up, command, tmp_path):
     a, b = (save(tmp_path / str(every), noisy(every), ["massive_africa"], limit=100) for every in (3, 4))
     found = json.loads(command("compare", a, b, "--json")[1])
     assert all(found["overall"][0][key] == pytest.approx(found["tasks"][0][key]) for key in ("ci_low", "p"))

@@ -7,7 +7,7 @@ from lm_eval_africa.results.effects import effects
 from lm_eval_africa.results.grid import Cell, Grid
 
 
-def test_an_effect_is_the_mean_paired_gap_and_seeds_that_disagree_widen_it(data, tmp_path):
+def test_an_effect_is_the_mean_paired_gap_and_seeds_that_disagree_widen_it(made_up, tmp_path):
     def effect(*by_seed):
         cells = [Cell({"num_fewshot": 0, "seed": seed}, "test", "2") for seed in range(3)]
         cells += [Cell({"num_fewshot": 5, "seed": seed}, "test", str(every)) for seed, every in enumerate(by_seed)]

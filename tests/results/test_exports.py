@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import yaml
 from huggingface_hub import ModelCard, parse_eval_result_entries
+from made_up import UTTERANCES
 from support import CATALOG, Scripted, news_folder, noisy, read_lines, save
 
 from lm_eval_africa.results.exports.formats import export
@@ -13,11 +14,11 @@ from lm_eval_africa.results.runs import read_run
 LIN, LUG = ["masakhanews_lin_gen"], ["masakhanews_lug_gen"]
 
 
-def test_evalai_scores_the_same_when_read_back(data, command, tmp_path):
+def test_evalai_scores_the_same_when_read_back(made_up, command, tmp_path):
     run = save(tmp_path / "run", noisy(3), ["massive_paper_t2t"])
     assert command("export", "evalai", run, "-o", tmp_path / "evalai.jsonl")[0] == 0
     rows = read_lines(tmp_path / "evalai.jsonl")
-    assert len(rows) == 51 * 2974 and list(rows[0]) == [
+    assert len(rows) == 51 * UTTERANCES and list(rows[0]) == [
         "id",
         "locale",
         "utt",
@@ -59,7 +60,7 @@ def test_evalai_takes_the_unlabelled_files(command, tmp_path):
     assert "--log_samples" in command("export", "evalai", tmp_path / "run", "-o", tmp_path / "out.jsonl")[2]
 
 
-def test_afrobench_merges_a_run_from_several_machines(data, command, tmp_path):
+def test_afrobench_merges_a_run_from_several_machines(made_up, command, tmp_path):
     options = {"labels": "all", "input": "headline"}
     a = save(tmp_path / "a", noisy(4), ["masakhanews_africa_gen"], options, model_args={"model": "=m", "batch_size": 2})
     b = save(
@@ -69,7 +70,7 @@ def test_afrobench_merges_a_run_from_several_machines(data, command, tmp_path):
     header, row = csv.reader((tmp_path / "board.csv").read_text().splitlines())
     assert ",".join(header) == "model,prompt,eng,fra,amh,hau,ibo,lin,lug,orm,pcm,run,sna,som,swa,tir,xho,yor,avg_score"
     assert row[0] == "'=m" and "masakhanews_gen/definitions" in row[1]
-    assert row[2:5] == ["0.0", "0.0", "75.0"] and row[-1] == "74.9"
+    assert row[2:5] == ["0.0", "0.0", "75.0"] and row[-1] == "74.8"
 
 
 CARD = """---
@@ -88,7 +89,7 @@ Its text --- stays.
 
 
 @pytest.mark.parametrize("before", [CARD, "# No metadata\n", None])
-def test_a_model_card_keeps_what_it_held_and_loads_back(data, command, tmp_path, before):
+def test_a_model_card_keeps_what_it_held_and_loads_back(made_up, command, tmp_path, before):
     path = tmp_path / "README.md"
     if before:
         path.write_text(before)
@@ -105,7 +106,7 @@ def test_a_model_card_keeps_what_it_held_and_loads_back(data, command, tmp_path,
     assert card.data.license == ("mit" if before == CARD else None)
 
 
-def test_eval_results_keep_other_entries_and_load_back(data, command, tmp_path):
+def test_eval_results_keep_other_entries_and_load_back(made_up, command, tmp_path):
     path = tmp_path / ".eval_results/africa.yaml"
     for name, every, tasks in ("a", 2, LIN + LUG), ("b", 999, LIN):
         assert command("export", "eval-results", save(tmp_path / name, noisy(every), tasks), "-o", path)[0] == 0
@@ -130,7 +131,7 @@ def test_eval_results_keep_other_entries_and_load_back(data, command, tmp_path):
         ("evalai", [{}], "must hold massive_paper"),
     ],
 )
-def test_an_unfit_run_is_refused_and_no_file_is_written(data, command, tmp_path, monkeypatch, form, runs, reason):
+def test_an_unfit_run_is_refused_and_no_file_is_written(made_up, command, tmp_path, monkeypatch, form, runs, reason):
     monkeypatch.chdir(news_folder(tmp_path))
     folders = [save(tmp_path / str(n), **{"lm": noisy(3), "tasks": LIN} | change) for n, change in enumerate(runs)]
     status, _, errors = command("export", form, *folders, "-o", tmp_path / "out")
@@ -138,7 +139,7 @@ def test_an_unfit_run_is_refused_and_no_file_is_written(data, command, tmp_path,
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
-def test_a_model_card_keeps_every_other_byte_and_its_mode(data, command, tmp_path, line_end):
+def test_a_model_card_keeps_every_other_byte_and_its_mode(made_up, command, tmp_path, line_end):
     head, tail = CARD.replace("license: mit", "language: [no, sw]  # both\nversion: 1.10").split("---\n# My")
     head, tail = (text.replace("\n", line_end).encode() for text in (head, f"tags: ['a']\n---\n# My{tail}"))
     path = tmp_path / "model/README.md"
@@ -152,7 +153,7 @@ def test_a_model_card_keeps_every_other_byte_and_its_mode(data, command, tmp_pat
 
 
 @pytest.mark.parametrize("form", ["model-card", "eval-results"])
-def test_exports_at_the_same_time_lose_nothing(data, tmp_path, form):
+def test_exports_at_the_same_time_lose_nothing(made_up, tmp_path, form):
     tasks = [f"masakhanews_{code}_gen" for code in ("lin", "lug", "sna", "pcm", "xho", "tir")]
     run = save(tmp_path / "run", noisy(3), tasks, {"input": "headline"})
     with ThreadPoolExecutor(6) as pool:

@@ -36,7 +36,7 @@ def export(command, tmp_path):
 
 
 @pytest.fixture
-def run_checkpoint(data, command, tmp_path):
+def run_checkpoint(made_up, command, tmp_path):
     def run(path, codes, *more, **options):
         words = ["--model_args", f"pretrained={path}", "--tasks", ",".join(f"masakhanews_{code}" for code in codes)]
         words += ["--metadata", json.dumps({"africa": {"input": "headline", "prompt": "question"} | options})]
@@ -63,7 +63,7 @@ def served(folder, port, tasks, every=3, **options):
     return save(folder, noisy(every), tasks, options, model_args=model_args)
 
 
-def test_two_servers_are_two_systems_unless_they_are_given_one_name(data, export, tmp_path):
+def test_two_servers_are_two_systems_unless_they_are_given_one_name(made_up, export, tmp_path):
     for port, task in (1, LIN), (2, LUG):
         served(tmp_path / "plain", port, [task])
         served(tmp_path / "named", port, [task], name="ours")
@@ -71,19 +71,19 @@ def test_two_servers_are_two_systems_unless_they_are_given_one_name(data, export
     assert rows(tmp_path / "named") == [("ours (0-shot)", [], ["lin", "lug"])] and not export(tmp_path / "named")
 
 
-def test_two_names_at_one_address_are_two_systems(data, tmp_path):
+def test_two_names_at_one_address_are_two_systems(made_up, tmp_path):
     served(tmp_path, 1, [LIN], name="step 100")
     assert languages(served(tmp_path, 1, [LUG], name="step 200")) == [["lin"], ["lug"]]
 
 
-def test_an_address_that_gave_two_scores_for_one_task_is_not_trusted(data, export, tmp_path):
+def test_an_address_that_gave_two_scores_for_one_task_is_not_trusted(made_up, export, tmp_path):
     served(tmp_path, 1, [LIN, LUG])
     served(tmp_path, 1, [LUG], every=2)
     served(tmp_path, 1, [SNA], every=2)
     assert languages(tmp_path) == [["lin", "lug"], ["lug"], ["sna"]] and "different scores" in export(tmp_path)
 
 
-def test_a_run_that_is_repeated_counts_once_by_its_whole_samples(data, command, export, tmp_path):
+def test_a_run_that_is_repeated_counts_once_by_its_whole_samples(made_up, command, export, tmp_path):
     for _ in range(2):
         served(tmp_path / "runs", 1, [LIN])
     newest = max((tmp_path / "runs").rglob("samples_*"))
@@ -104,7 +104,7 @@ def test_two_api_objects_are_two_systems():
     assert system("a", 1) == system("a", 1, num_concurrent=4, auth_token="t") and system("a", 1).name == "a"
 
 
-def test_two_predictions_files_with_one_file_name_are_two_systems(data, command, export, tmp_path):
+def test_two_predictions_files_with_one_file_name_are_two_systems(made_up, command, export, tmp_path):
     for folder, task in ("a", LIN), ("b", LUG):
         (tmp_path / folder).mkdir()
         with (tmp_path / folder / "predictions.csv").open("w") as file:
@@ -128,13 +128,13 @@ def test_a_baseline_trained_on_other_rows_does_not_replace_the_first(command, tm
 
 
 @pytest.mark.parametrize("order", [1, -1])
-def test_a_partial_result_never_joins_or_displaces_a_whole_one(data, export, tmp_path, order):
+def test_a_partial_result_never_joins_or_displaces_a_whole_one(made_up, export, tmp_path, order):
     runs = [save(tmp_path / "try", noisy(3), [LIN], limit=10), save(tmp_path / "full", noisy(3), [LIN, LUG, SNA])]
     assert sorted(rows(*runs[::order])) == [
         ("m (0-shot)", [], ["lin", "lug", "sna"]),
         ("m (0-shot), 10 rows", ["partial"], ["lin"]),
     ]
-    assert not export(*runs[::order]) and "rows:175/175" in (tmp_path / "card.md").read_text()
+    assert not export(*runs[::order]) and "rows:145/145" in (tmp_path / "card.md").read_text()
     assert "rows:10/" not in (tmp_path / "card.md").read_text()
 
 
@@ -156,7 +156,7 @@ def as_format_1(folder):
     return folder
 
 
-def test_format_1_results_merge_by_their_arguments_unless_their_scores_disagree(data, export, tmp_path):
+def test_format_1_results_merge_by_their_arguments_unless_their_scores_disagree(made_up, export, tmp_path):
     a, b, c = (
         as_format_1(served(tmp_path / name, port, tasks, every))
         for name, port, tasks, every in [("a", 1, [LIN, LUG], 3), ("b", 2, [SNA], 3), ("c", 1, [LUG, SNA], 2)]

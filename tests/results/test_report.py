@@ -41,7 +41,7 @@ def drawn(page):
     return page.eval_on_selector_all(".chart:visible:has(.trace, .hm)", "charts => charts.map(chart => chart.id)")
 
 
-def test_the_page_draws_filters_and_keeps_text_as_text(data, command, opened, tmp_path):
+def test_the_page_draws_filters_and_keeps_text_as_text(made_up, command, opened, tmp_path):
     write = noisy(3).write
     lm = Scripted(lambda request: ATTACK if int(request.doc["id"]) % 5 == 1 else write(request), tokens=SMOL)
     run = save(
@@ -83,7 +83,7 @@ def test_a_grid_gets_its_charts(command, opened, tiny, tmp_path):
     assert all(part in page.inner_text("body") for part in ("sample rows", "Chosen on validation"))
 
 
-def test_without_samples_it_shows_what_it_can(data, command, opened, tmp_path):
+def test_without_samples_it_shows_what_it_can(made_up, command, opened, tmp_path):
     run = save(tmp_path / "run", noisy(3), ["massive_africa"], limit=30)
     command("report", run, "-o", tmp_path / "with.md", "--metric", "slot_f1")
     for path in list(run.rglob("samples_*")):
@@ -94,7 +94,7 @@ def test_without_samples_it_shows_what_it_can(data, command, opened, tmp_path):
     assert "--log_samples" in opened(tmp_path / "r.html").inner_text("body")
 
 
-def test_the_tables_for_a_paper_hold_the_means_and_escape_text(data, command, tmp_path):
+def test_the_tables_for_a_paper_hold_the_means_and_escape_text(made_up, command, tmp_path):
     run = save(tmp_path / "run", noisy(3), NEWS, {"shot_language": "pcm"}, 1, model_args={"model": "a|b_c&"})
     amh, lin, pcm = (100 * result.scores["weighted_f1"].value for result in read_run(run))
     for name, label in ("t.md", r"a\|b\_c\&"), ("t.tex", r"b\_c\&"):
