@@ -1,18 +1,19 @@
 import re
 
 import pytest
+from made_up import ARTICLES
 from support import FLAN, GPT2, SMOL, Scripted, evaluate, news_folder, plan, prompts, score
 
 from lm_eval_africa.errors import WindowError
 
 
 @pytest.mark.parametrize(("task", "shots"), [("masakhanews_amh", 0), ("masakhanews_amh_gen", 2)])
-def test_amharic_keeps_instruction_and_headline_inside_gpt2s_window(data, task, shots):
+def test_amharic_keeps_instruction_and_headline_inside_gpt2s_window(made_up, task, shots):
     lm = Scripted(tokens=GPT2, window=1024)
     results = evaluate(lm, task, num_fewshot=shots)
     instruction = next(iter(prompts(task, limit=1).values())).partition("\n\n")[0]
     samples = results["samples"][task]
-    assert len(samples) == 376 and score(results, task, "truncated") > 0.9
+    assert len(samples) == ARTICLES["amh"] and score(results, task, "truncated") > 0.9
     for sample in samples:
         context, rest = sample["arguments"][0]
         length = len(lm.tok_encode(context)) + (1 if isinstance(rest, str) else rest["max_gen_toks"])
@@ -21,7 +22,7 @@ def test_amharic_keeps_instruction_and_headline_inside_gpt2s_window(data, task, 
         assert 1015 * sample["truncated"] <= length <= 1024
 
 
-def test_shots_take_at_most_half_the_window_and_are_cut_evenly(data):
+def test_shots_take_at_most_half_the_window_and_are_cut_evenly(made_up):
     lm = Scripted(tokens=SMOL, window=4096)
     results = evaluate(lm, "masakhanews_amh", num_fewshot=4, limit=2, apply_chat_template=True)
     words = results["configs"]["masakhanews_amh"]["metadata"]["africa"]["settings"]["shot_length"]
@@ -31,7 +32,7 @@ def test_shots_take_at_most_half_the_window_and_are_cut_evenly(data):
     assert [len(body.split()) for body in re.findall(r"Article: .*\n([^\n<]*)", shots)] == [words] * 4
 
 
-def test_shots_that_cannot_fit_are_refused_with_the_number_that_would(data):
+def test_shots_that_cannot_fit_are_refused_with_the_number_that_would(made_up):
     lm = Scripted(tokens=GPT2, window=1024)
     with pytest.raises(WindowError, match=r"--num_fewshot \d+ would fit") as refusal:
         evaluate(lm, "masakhanews_amh", num_fewshot=20, limit=5)
@@ -60,7 +61,7 @@ def test_the_diagnostics_tell_what_the_model_could_read(data):
     ]
 
 
-def test_without_a_tokenizer_only_max_words_cuts(data):
+def test_without_a_tokenizer_only_max_words_cuts(made_up):
     row = plan("masakhanews_amh").documents[0]
     assert row["text"] in prompts("masakhanews_amh_gen", lm=Scripted(window=50), limit=1)[row["id"]]
     results = evaluate(Scripted(window=50), "masakhanews_amh_gen", {"max_words": 3}, limit=1)

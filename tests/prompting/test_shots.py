@@ -17,7 +17,7 @@ def one_set(task, count, seed=1, **options):
 
 
 @pytest.mark.parametrize("count", [3, 5, 12, 100])
-def test_balanced_is_one_set_with_even_labels(data, count):
+def test_balanced_is_one_set_with_even_labels(made_up, count):
     shots = one_set("masakhanews_yor", count)
     counts = Counter(shot["category"] for shot in shots)
     assert len(shots) == count and len(counts) == min(count, 5) and max(counts.values()) - min(counts.values()) <= 1
@@ -25,12 +25,12 @@ def test_balanced_is_one_set_with_even_labels(data, count):
 
 @pytest.mark.parametrize("sampler", ["balanced", "random"])
 @pytest.mark.parametrize("task", ["masakhanews_yor", "massive_sw-KE"])
-def test_the_seed_decides_the_set(data, task, sampler):
+def test_the_seed_decides_the_set(made_up, task, sampler):
     first, again, other = (one_set(task, 10, seed, sampler=sampler) for seed in (1, 1, 2))
     assert first == again and sum(shot in other for shot in first) <= 4
 
 
-def test_balanced_spreads_over_scenarios_intents_and_slots(data):
+def test_balanced_spreads_over_scenarios_intents_and_slots(made_up):
     def slots(shots):
         return {tag for shot in shots for tag in shot["tags"].split()} - {"Other"}
 
@@ -46,7 +46,7 @@ def test_paper_gives_the_papers_rows(reference):
         assert list(usual) == rows and count >= len(sets) - 5
 
 
-def test_results_show_the_real_number_of_the_papers_shots(data):
+def test_results_show_the_real_number_of_the_papers_shots(made_up):
     results = evaluate(Scripted(), "masakhanews_yor", {"sampler": "paper"}, num_fewshot=2, limit=1)
     assert results["n-shot"] == {"masakhanews_yor": 10}
 
@@ -61,21 +61,21 @@ def test_no_igbo_article_is_its_own_shot(data, sampler):
         assert not any(shot["headline"] == row["headline"] or shot["text"] == row["text"] for shot in shots[row["id"]])
 
 
-def test_nearest_finds_like_utterances_but_never_the_same(data):
+def test_nearest_finds_like_utterances_but_never_the_same(made_up):
     served = plan("massive_sw-KE", sampler="nearest")
     nearest = [(row, shots[-1]) for row, shots in zip(served.documents, served.shots(2, 0).values(), strict=True)]
     assert not any(row["utt"] == shot["utt"] for row, shot in nearest)
     assert sum(row["intent"] == shot["intent"] for row, shot in nearest) > 0.6 * len(nearest)
 
 
-def test_shots_of_another_language_keep_to_the_offered_topics(data):
+def test_shots_of_another_language_keep_to_the_offered_topics(made_up):
     shots = one_set("masakhanews_lin", 20, shot_language="som", sampler="random")
     assert {shot["language"] for shot in shots} == {"som"}
     assert {shot["category"] for shot in shots} <= {"business", "health", "politics", "sports"}
 
 
 @pytest.mark.parametrize("sampler", SAMPLERS)
-def test_a_prompt_does_not_depend_on_the_limit_or_other_tasks(data, sampler):
+def test_a_prompt_does_not_depend_on_the_limit_or_other_tasks(made_up, sampler):
     def run(tasks, limit):
         lm = Scripted(tokens=SMOL, window=900)
         results = evaluate(lm, tasks, {"sampler": sampler}, num_fewshot=2, limit=limit)

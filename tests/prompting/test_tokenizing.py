@@ -10,7 +10,7 @@ BERT = "distilbert/distilbert-base-uncased"
 
 @pytest.mark.parametrize(("tokens", "chat"), [(SMOL, False), (SMOL, True), (GPT2, False), (FLAN, False), (BERT, False)])
 @pytest.mark.parametrize("task", ["masakhanews_amh", "masakhanews_yor", "massive_ja-JP_intent"])
-def test_tokens_are_those_that_lm_eval_gets(data, tokens, chat, task):
+def test_tokens_are_those_that_lm_eval_gets(made_up, tokens, chat, task):
     lm = Scripted(tokens=tokens)
     lm.backend = "seq2seq" if tokens in (FLAN, BERT) else "causal"
     options = {"prompt": "question"} | ({"max_words": 30} if "news" in task else {})
