@@ -26,15 +26,15 @@ def test_naive_bayes_gives_the_reference_figures(data, given, count):
 
 
 @pytest.mark.parametrize("name", ["mlp", "xgboost"])
-def test_the_other_baselines_learn(data, name):
+def test_the_other_baselines_learn(made_up, name):
     results = evaluate("africa-baseline", "masakhanews_lin", {"input": "headline"}, model_args=f"name={name}")
     assert score(results, "masakhanews_lin", "weighted_f1") > 0.6
 
 
-def test_a_baseline_serves_intents_and_transfers(data):
+def test_a_baseline_serves_intents_and_transfers(made_up):
     own, other = (
         score(
-            evaluate("africa-baseline", "massive_af-ZA_intent", model_args=more, limit=300),
+            evaluate("africa-baseline", "massive_af-ZA_intent", model_args=more),
             "massive_af-ZA_intent",
             "intent_acc",
         )
@@ -70,7 +70,7 @@ def checkpoint(folder, labels=None, kind=AutoModelForSequenceClassification):
     return str(folder)
 
 
-def test_a_classifier_predicts_as_its_own_pipeline_does(data, tmp_path):
+def test_a_classifier_predicts_as_its_own_pipeline_does(made_up, tmp_path):
     path = checkpoint(tmp_path, YORUBA)
     results = evaluate("africa-classifier", "masakhanews_yor", model_args=f"pretrained={path}", limit=60, batch_size=4)
     samples = results["samples"]["masakhanews_yor"]

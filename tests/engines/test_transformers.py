@@ -27,7 +27,7 @@ def test_each_family_runs_on_real_rows(data, smol, family, chat):
     )
 
 
-def test_gpt2_is_exact_at_the_edge_of_its_window(data):
+def test_gpt2_is_exact_at_the_edge_of_its_window(made_up):
     assert_same(hflm(GPT2, batch_size=2), "masakhanews_amh", "masakhanews_amh_gen", limit=2, **SHORT)
 
 
@@ -121,7 +121,7 @@ def test_a_stopped_run_resumes_from_the_cache(tiny, tmp_path, monkeypatch, task,
 
 @pytest.mark.parametrize("form", ["tags", "brackets"])
 @pytest.mark.parametrize("locale", ["am-ET", "ja-JP"])
-def test_constrain_leaves_no_answer_invalid_and_can_be_cached(data, tiny, tmp_path, locale, form):
+def test_constrain_leaves_no_answer_invalid_and_can_be_cached(made_up, tiny, tmp_path, locale, form):
     lm, task = hflm(tiny), f"massive_{locale}"
     options = {"constrain": True, "format": form, "prompt": "bare"}
     first = evaluate(lm, task, options, limit=12, use_cache=str(tmp_path / "cache"))

@@ -108,12 +108,12 @@ def test_whether_a_model_reasons_as_it_is_set_up(model, name, reasons):
     assert view(model(name), True).reasons == reasons
 
 
-def test_gemma_4_with_thinking_off_keeps_its_whole_window(data, model):
+def test_gemma_4_with_thinking_off_keeps_its_whole_window(made_up, model):
     def truncated(name):
         results = evaluate(model(name, lambda _: "sports"), "masakhanews_yor_gen", apply_chat_template=True)
         return score(results, "masakhanews_yor_gen", "truncated")
 
-    assert truncated("gemma4") == pytest.approx(truncated("gemma3"), abs=0.01)
+    assert 0 < truncated("gemma4") == pytest.approx(truncated("gemma3"), abs=0.01)
 
 
 @pytest.mark.parametrize("name", ["gptoss", "llama3_2", "smollm3", "muse_glimmer"])

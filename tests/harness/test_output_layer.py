@@ -5,7 +5,7 @@ from transformers import AutoModelForSeq2SeqLM, MT5Config, MT5ForConditionalGene
 
 
 @pytest.mark.parametrize("fast", [True, False])
-def test_flan_t5_gives_the_log_probabilities_of_plain_transformers(data, flan, fast):
+def test_flan_t5_gives_the_log_probabilities_of_plain_transformers(made_up, flan, fast):
     results = evaluate(flan, "masakhanews_pcm", {"fast": fast}, limit=2)
     plain, encode = AutoModelForSeq2SeqLM.from_pretrained(FLAN), tokenizer(FLAN).encode
     expected = []

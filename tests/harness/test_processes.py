@@ -28,11 +28,12 @@ def test_two_processes_share_the_rows_and_give_the_results_of_one(tiny, tmp_path
         assert [number for _, number in read[f"two/scored-{rank}.json"]] == share * 3
 
 
-def test_a_killed_run_of_two_processes_resumes_and_equals_an_unbroken_one(data, command, tmp_path):
+def test_a_killed_run_of_two_processes_resumes_and_equals_an_unbroken_one(made_up, command, tmp_path):
     checkpoint(tmp_path / "ckpt", max_position_embeddings=512)
     words = [Path(__file__).with_name("command_worker.py"), "--model_args", "pretrained=./ckpt,dtype=bfloat16"]
+    words += ["--include_path", made_up / "benchmarks"]
     words += ["--tasks", "masakhanews_yor,masakhanews_pcm", "--log_samples", "--output_path"]
-    killed([*torchrun(), *words, "runs"], lambda: stored_answers(tmp_path / "runs") > 300, env=ENV, cwd=tmp_path)
+    killed([*torchrun(), *words, "runs"], lambda: stored_answers(tmp_path / "runs") > 100, env=ENV, cwd=tmp_path)
     resumed, whole = (process(*torchrun(), *words, name, env=ENV, cwd=tmp_path) for name in ("runs", "whole"))
     assert "Reused" in resumed.stderr and resumed.returncode == 0, resumed.stderr
     assert whole.returncode == 0 and saved(tmp_path / "runs") == saved(tmp_path / "whole")

@@ -33,15 +33,15 @@ from lm_eval_africa.harness.patching import patched
 NEWS, GEN = "masakhanews_sample", "masakhanews_sample_gen"
 
 
-def test_a_killed_run_resumes_equals_an_unbroken_one_and_is_exported(data, command, tmp_path, monkeypatch):
+def test_a_killed_run_resumes_equals_an_unbroken_one_and_is_exported(made_up, command, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     checkpoint("ckpt", max_position_embeddings=512)
     words = ["--model", "hf", "--model_args", "pretrained=./ckpt,dtype=bfloat16", "--log_samples"]
-    words += ["--tasks", "masakhanews_yor,masakhanews_pcm", "--output_path"]
-    killed(["lm_eval", *words, "runs"], lambda: stored_answers("runs") > 300)
+    words += ["--include_path", made_up / "benchmarks", "--tasks", "masakhanews_yor,masakhanews_pcm", "--output_path"]
+    killed(["lm_eval", *words, "runs"], lambda: stored_answers("runs") > 100)
     kept = stored_answers("runs")
     resumed = process("lm_eval", *words, "runs")
-    assert kept < 716 and f"Reused {kept} of 716 answers" in resumed.stderr
+    assert kept < 355 and f"Reused {kept} of 355 answers" in resumed.stderr
     assert [path.name for path in (tmp_path / "runs").iterdir()] == [".__ckpt"]
     assert command("run", *words, "whole")[0] == 0
     assert saved("runs") == saved("whole")

@@ -146,7 +146,7 @@ def test_a_refusal_that_does_not_come_twice_costs_nothing(api):
     assert score(api.run(), TASK, "acc") == 1
 
 
-def test_many_refusals_are_marked_and_not_exported_and_the_same_command_mends_them(data, api, command, tmp_path):
+def test_many_refusals_are_marked_and_not_exported_and_the_same_command_mends_them(made_up, api, command, tmp_path):
     api.rows, task = plan("masakhanews_lin_gen").documents, "masakhanews_lin_gen"
     words = ["run", "--model", "local-chat-completions", "--model_args", f"model=m,base_url={api.url}", "--tasks", task]
     words += ["--apply_chat_template", "--output_path", tmp_path / "runs"]
@@ -160,10 +160,10 @@ def test_many_refusals_are_marked_and_not_exported_and_the_same_command_mends_th
 
     api.fault = lambda row, _: FILTERED if int(row["id"]) % 5 == 0 else None
     table, (status, _, errors) = run()
-    assert "35 rows refused" in table and status == 2 and "refused over 10%" in errors
+    assert "29 rows refused" in table and status == 2 and "refused over 10%" in errors
     api.fault = lambda *_: None
     table, (status, *_) = run()
-    assert len(api.asked) == 35 + 5 and status == 0 and "refused" not in table and table.count("(0-shot)") == 1
+    assert len(api.asked) == 29 + 5 and status == 0 and "refused" not in table and table.count("(0-shot)") == 1
 
 
 def test_a_grid_asks_for_its_refused_rows_again(api, command, tmp_path):
@@ -315,28 +315,29 @@ def test_litellm_is_retried_and_refused_too(api, monkeypatch, concurrent):
 
 
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT, "outage"])
-def test_after_759_of_767_answers_the_same_command_asks_for_the_last_8(data, command, tmp_path, stop):
+def test_after_457_of_465_answers_the_same_command_asks_for_the_last_8(made_up, command, tmp_path, stop):
     tasks = [f"masakhanews_{code}_gen" for code in ("lin", "lug", "sna")]
     api, is_over = Api([row for task in tasks for row in plan(task).documents]), threading.Event()
 
     def stall(*_):
-        if len(api.asked) > 759:
+        if len(api.asked) > 457:
             return DOWN if stop == "outage" else is_over.wait(60) and DOWN
         return None
 
     with server(api.respond) as url:
         words = ["--model", "local-chat-completions", "--model_args", f"model=m,base_url={url},max_retries=2"]
+        words += ["--include_path", made_up / "benchmarks"]
         words += ["--tasks", ",".join(tasks), "--apply_chat_template", "--log_samples", "--output_path"]
         api.fault = stall
         if stop == "outage":
             run = process("lm_eval", *words, tmp_path / "runs")
             assert run.returncode == 2 and "Traceback" not in run.stderr
-            assert "759 of 767 answers are kept" in run.stderr.splitlines()[-1]
+            assert "457 of 465 answers are kept" in run.stderr.splitlines()[-1]
         else:
-            errors = killed(["lm_eval", *words, tmp_path / "runs"], lambda: len(api.asked) > 759, stop)
+            errors = killed(["lm_eval", *words, tmp_path / "runs"], lambda: len(api.asked) > 457, stop)
             assert ("Run the same command to resume" in errors) == (stop == signal.SIGINT) and "Traceback" not in errors
         is_over.set()
-        assert stored_answers(tmp_path / "runs") == 759
+        assert stored_answers(tmp_path / "runs") == 457
         api.asked, api.fault = [], lambda *_: None
         assert command("run", *words, tmp_path / "runs")[0] == 0 and Counter(api.asked).total() == 8 + 5
         assert command("run", *words, tmp_path / "whole")[0] == 0

@@ -42,7 +42,7 @@ def test_completions_work_without_a_tokenizer():
         assert score(evaluate("local-completions", TASK, model_args=model_args), TASK, "acc") == 1
 
 
-def test_with_a_tokenizer_prompts_are_fitted_to_max_length(data):
+def test_with_a_tokenizer_prompts_are_fitted_to_max_length(made_up):
     asked = []
     with api(asked) as url:
         evaluate(

@@ -16,12 +16,12 @@ def test_the_reference_outputs_get_the_reference_scores(reference):
         assert all(0 < score(results, task, f"{metric}_stderr") < 0.03 for metric in expected)
 
 
-def test_a_model_that_prefers_the_gold_intent_token_by_token_gets_every_one(data):
+def test_a_model_that_prefers_the_gold_intent_token_by_token_gets_every_one(made_up):
     def rank(request):
         said, wanted = (tokenizer(GPT2).encode(text) for text in (request.args[1], f" {request.doc['intent']}."))
         return sum(-0.1 if said[: place + 1] == wanted[: place + 1] else -9 for place in range(len(said)))
 
-    results = evaluate(Scripted(rank=rank), "massive_sw-KE_intent", limit=150)
+    results = evaluate(Scripted(rank=rank), "massive_sw-KE_intent", limit=100)
     assert "email_querycontact" in {row["doc"]["intent"] for row in results["samples"]["massive_sw-KE_intent"]}
     assert score(results, "massive_sw-KE_intent", "intent_acc") == 1
 
@@ -42,7 +42,7 @@ def test_include_path_wins(tmp_path):
     assert TaskManager(include_defaults=False, include_path=tmp_path).task_index["masakhanews_yor"].yaml_path
 
 
-def test_a_wide_group_reports_the_narrow_one_and_unweighted_means(data):
+def test_a_wide_group_reports_the_narrow_one_and_unweighted_means(made_up):
     results = evaluate(noisy(3), ["masakhanews_all_gen", "masakhanews_africa_gen"], {"input": "headline"})
     for group in "masakhanews_all_gen", "masakhanews_africa_gen":
         names = [spec.name for spec in CATALOG.groups[group]]
@@ -53,8 +53,8 @@ def test_a_wide_group_reports_the_narrow_one_and_unweighted_means(data):
         assert score(results, group, "weighted_f1_stderr") == pytest.approx(math.hypot(*errors) / len(names), rel=0.06)
 
 
-def test_a_massive_group_pools_spans_and_resamples_ids(data):
-    results = evaluate(noisy(3), "massive_africa", limit=300)
+def test_a_massive_group_pools_spans_and_resamples_ids(made_up):
+    results = evaluate(noisy(3), "massive_africa")
     # The same ids are wrong in each locale, so three locales are no surer than one.
     assert score(results, "massive_africa", "exact_match_stderr") == pytest.approx(
         score(results, "massive_sw-KE", "exact_match_stderr")
