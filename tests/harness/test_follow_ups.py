@@ -113,7 +113,7 @@ def test_an_intent_in_passing_is_not_read():
     assert sample["intent_acc"] == 0 and sample["invalid"] == 1
 
 
-def test_where_the_window_is_full_the_article_gives_way_and_the_sample_shows_it(data):
+def test_where_the_window_is_full_the_article_gives_way_and_the_sample_shows_it(made_up):
     task, lm = "masakhanews_amh_gen", capped(lambda row: f"{ramble(110)}\nAnswer: {row['category']}", window=1024)
     first_prompts = prompts(task, lm=capped(lambda _: "sports", 1024), limit=4, apply_chat_template=True).values()
     scores, samples = run(lm, task)

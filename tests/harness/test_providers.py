@@ -81,7 +81,7 @@ def test_a_server_that_takes_out_the_reasoning_that_its_template_opens_is_read(t
 
 @pytest.mark.parametrize("style", ["terse", "explains first"])
 @pytest.mark.parametrize("kind", ["chat", "anthropic", "llama.cpp"])
-def test_without_a_tokenizer_an_article_that_is_too_long_loses_its_tail(data, kind, style):
+def test_without_a_tokenizer_an_article_that_is_too_long_loses_its_tail(made_up, kind, style):
     task = "masakhanews_amh_gen"
     provider = Provider(style, window=8000, rows=plan(task).documents[:12])
     provider.style = lambda topic: ("", STYLES[style](topic)[1].replace("\n\n", "\n"))
@@ -207,7 +207,7 @@ def test_a_completions_server_with_no_tokenizer_cannot_be_sent_a_conversation():
 
 @pytest.mark.parametrize("kind", ["completions", "sglang", "chat"])
 @pytest.mark.parametrize(("served", "given", "window"), [(5000, None, 5000), (None, None, 8192), (5000, 2048, 2048)])
-def test_the_window_is_the_users_or_the_servers_or_the_models(data, kind, served, given, window):
+def test_the_window_is_the_users_or_the_servers_or_the_models(made_up, kind, served, given, window):
     model_args = {"tokenizer": SMOL, "tokenizer_backend": "huggingface"} | ({"max_length": given} if given else {})
     provider, task = Provider(window=served), "masakhanews_amh_gen"
     assert signature(run(provider.respond, kind, task, model_args, limit=12), task).endswith(f"window:{window}")
