@@ -8,20 +8,28 @@ from tabulate import tabulate
 
 from lm_eval_africa.catalog.names import Catalog
 from lm_eval_africa.shapes.label_reader import LabelReader
-from lm_eval_africa.shapes.slots.span_reader import SpanReader
-from lm_eval_africa.shapes.slots.tag_reader import TagReader
+from lm_eval_africa.shapes.slots.reader import SlotReader
 
 NEWS, MASSIVE = (Catalog.including().benchmarks[name] for name in ("masakhanews", "massive"))
-INTENTS, SLOTS = {one.name: one.name for one in MASSIVE.labels}, [one.name for one in MASSIVE.slots]
+INTENTS = {one.name: one.name for one in MASSIVE.labels}
 TEXT = "six to six on friday"
 PARSERS: dict[str, Callable[[str], object]] = {
     "label": LabelReader({one.name: one.name for one in NEWS.labels}, NEWS.labels),
-    "tags": partial(TagReader(list(INTENTS), SLOTS, "tags"), tokens=TEXT.split()),
-    "brackets": partial(TagReader(list(INTENTS), SLOTS, "brackets"), tokens=TEXT.split()),
-    "spans": partial(SpanReader(INTENTS, MASSIVE.labels, MASSIVE.slots, "spans"), tokens=TEXT.split(), utterance=TEXT),
+    "slots": partial(SlotReader(INTENTS, MASSIVE.labels, MASSIVE.slots, "spans"), tokens=TEXT.split()),
 }
 UNITS = ["a", " ", "\n", "[", "[a:", "[time : six] ", "{", "<think>", "</think>", "<|", "*", ":", "Other ", "intent "]
 UNITS += ["sports health ", "Answer: sports or ", "not sports ", "alarm_set\n", "Intent: alarm_set ", "a\u0301\u0323"]
+UNITS += [
+    "- six: time\n",
+    "[time : six]\n",
+    "six/time ",
+    "time: six, ",
+    "| a ",
+    " (",
+    "wait sports. ",
+    "### sports\n",
+    "[a:[b]",
+]
 
 
 def seconds(parse: Callable[[str], object], unit: str, size: int) -> float:

@@ -6,6 +6,7 @@ import unicodedata
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import lru_cache
 
 Document = dict[str, str]
 
@@ -21,6 +22,13 @@ def digest(value: object) -> str:
 def comparable(text: str) -> str:
     """Without spaces, letter case or a choice of Unicode form."""
     return "".join(unicodedata.normalize("NFC", text).split()).casefold()
+
+
+@lru_cache(maxsize=4096)
+def label_key(written: str) -> str:
+    """Equal for the ways in which one label gets into a file: wide letters, unseen marks and a full stop too."""
+    seen = [letter for letter in unicodedata.normalize("NFKC", written) if unicodedata.category(letter) != "Cf"]
+    return comparable("".join(seen)).removesuffix(".")
 
 
 def language_key(code: str) -> str:

@@ -30,7 +30,7 @@ def unknown(what: str, name: object, choices: Iterable[str]) -> str:
     shown = str(name)[:80]
     nearest = difflib.get_close_matches(shown.lower(), spelled, n=1, cutoff=0.0)
     hint = f" Did you mean '{spelled[nearest[0]]}'?" if nearest else ""
-    listed = f" Choose from: {', '.join(spelled.values())}." if len(spelled) <= 20 else ""
+    listed = f" Choose from: {', '.join(spelled.values())}." if 0 < len(spelled) <= 20 else ""
     return f"Unknown {what} {shown!r}.{hint}{listed}"
 
 

@@ -8,7 +8,8 @@ licence: AFL 3.0 or CC BY-NC 4.0, as the sources differ, so treat it as non-comm
 source: {hub: masakhane/masakhanews, revision: fa3b5fff8a91d187bf0c5900a39c4271d08cf7fe}
 files: "data/{language}/{split}.tsv"
 sample: "samples/masakhanews/{split}.tsv"
-columns: {label: category, headline: headline, text: text}
+# An id is the row's number, whatever columns a local copy has gained.
+columns: {label: category, headline: headline, text: text, id: ""}
 
 prompt: definitions
 # The paper draws each topic's shots with pandas' DataFrame.sample(n, random_state=42).
@@ -17,13 +18,13 @@ afrobench: {metric: acc, options: {labels: all}}
 
 # The definitions are model-written.
 labels:
-  business: companies, trade, money and the economy
+  business: {definition: "companies, trade, money and the economy", spellings: [businesses]}
   entertainment: music, film, television and celebrities
-  health: illness, medicine and well-being
-  politics: government, elections, parties and diplomacy
-  religion: faith, worship and religious leaders
-  sports: {definition: "matches, athletes and competitions", spellings: [sport]}
-  technology: devices, software, the internet and invention
+  health: {definition: "illness, medicine and well-being", spellings: [healthcare, medical]}
+  politics: {definition: "government, elections, parties and diplomacy", spellings: [political, politic]}
+  religion: {definition: "faith, worship and religious leaders", spellings: [religious, religions]}
+  sports: {definition: "matches, athletes and competitions", spellings: [sport, sporting]}
+  technology: {definition: "devices, software, the internet and invention", spellings: [tech, technological, technologies]}
 
 languages:
   amh:

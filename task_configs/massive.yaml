@@ -16,10 +16,11 @@ splits: {heldout: MMNLU-22}
 parallel: true
 
 scored_by: tokens
-prompt: example
+prompt: rules
+ranking_prompt: example
 variants:
-  # The paper's bare "Annotate:" input and its gold tags, for fine-tuned checkpoints.
-  t2t: {prompt: bare, options: {gold: official}}
+  # The paper's bare "Annotate:" input, its format and its gold tags, for fine-tuned checkpoints.
+  t2t: {prompt: bare, options: {format: tags, gold: official}}
 
 intents: [alarm_query, alarm_remove, alarm_set, audio_volume_down, audio_volume_mute, audio_volume_other,
   audio_volume_up, calendar_query, calendar_remove, calendar_set, cooking_query, cooking_recipe, datetime_convert,

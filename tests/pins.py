@@ -15,7 +15,7 @@ from lm_eval_africa.documents import digest
 FILE = Path(__file__).with_name("pins.json")
 SHOTS, CHAT = {"num_fewshot": 3}, {"apply_chat_template": True}
 NEWS_PROMPTS = ["instruction", "labels_last", "options", "question", "sentence"]
-MASSIVE_PROMPTS = ["bare", "instruction", "labels_last", "question", "scenarios"]
+MASSIVE_PROMPTS = ["bare", "example", "rules", "instruction", "labels_last", "question", "scenarios"]
 FOR_ALL = [
     {},
     SHOTS,
@@ -36,7 +36,12 @@ FOR_NEWS = [
     {"label_words": {"sports": "games", "health": "games of health"}},
 ]
 FOR_MASSIVE = [{"prompt": name} for name in MASSIVE_PROMPTS]
-FOR_SLOTS = [SHOTS | {"format": "brackets"}, {"format": "brackets", "gold": "official"}, {"gold": "annotated"}]
+FOR_SLOTS = [
+    SHOTS | {"format": "tags", "prompt": "example"},
+    SHOTS | {"format": "brackets"},
+    {"format": "brackets", "gold": "official"},
+    {"gold": "annotated"},
+]
 # Each family's tasks, the first on the sample rows, and the settings to try.
 FAMILIES = {
     "masakhanews_{}": (["sample", "yor"], [*FOR_ALL, *FOR_NEWS, {"calibrate": True}]),
@@ -61,7 +66,12 @@ def _write(request):
     else:
         tags, marked, intent = row["tags"], row["annot_utt"], row["intent"]
         forms = [f"{tags} {intent}", f"date {tags} qa_maths", f"{marked} {intent}", f"Intent: {intent}\nTags: {tags}"]
-        forms += [f"[time : never] {marked}\n{intent}", json.dumps({"intent": intent, "slots": {}}), "I cannot say."]
+        forms += [
+            f"[time : never] {marked}\n{intent}",
+            json.dumps({"intent": intent, "slots": {}}),
+            f"{intent} [time : never]",
+            "I cannot say.",
+        ]
     return forms[_draw(request) % len(forms)]
 
 

@@ -7,7 +7,7 @@ from support import plan
 @pytest.mark.parametrize("task", ["masakhanews_yor", "masakhanews_hau", "massive_sw-KE"])
 def test_every_prefix_has_about_the_whole_sets_label_shares(made_up, task):
     served = plan(task)
-    labels = [row[served.shape.label_key] for row in served.documents]
+    labels = [row[served.shape.gold_key] for row in served.documents]
     whole = Counter(labels)
     for size in (10, 40, 100, 130):
         part = Counter(labels[:size])

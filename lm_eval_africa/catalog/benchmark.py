@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Self
 import msgspec
 from msgspec import Meta, field
 
-from lm_eval_africa.documents import SAMPLE, comparable
+from lm_eval_africa.documents import SAMPLE, label_key
 
 # These become parts of task names and of file names.
 Code = Annotated[str, Meta(pattern=r"^\w[\w-]*$", max_length=64)]
@@ -16,7 +16,12 @@ Line = Annotated[str, Meta(pattern=r"^\S(.*\S)?\Z", max_length=200)]
 Split = Literal["train", "validation", "test", "heldout"]
 
 MAX_LABELS = 1000
-_USUAL_SPLIT_NAMES = {"train": ["train"], "validation": ["dev", "validation"], "test": ["test"], "heldout": []}
+_USUAL_SPLIT_NAMES = {
+    "train": ["train"],
+    "validation": ["dev", "validation", "valid", "val"],
+    "test": ["test"],
+    "heldout": [],
+}
 
 
 def shipped(name: str) -> Path:
@@ -54,7 +59,8 @@ class Columns(_Part, frozen=True):
     label: str = "label"
     headline: str = ""
     spans: str = ""
-    id: str = ""
+    # None for the column `id` of a file that has one.
+    id: str | None = None
     language: str = ""
     split: str = ""
 
@@ -115,10 +121,12 @@ class Benchmark(_Part, frozen=True, eq=False, dict=True):
     slots: Annotated[tuple[Label, ...], Meta(max_length=MAX_LABELS)] = ()
     splits: dict[Split, Code] = field(default_factory=dict)
     groups: dict[Code, tuple[str, ...] | Without] = field(default_factory=dict)
+    quoted: bool = True
     parallel: bool = False
     scored_by: Literal["words", "tokens"] = "words"
     primary: str = ""
     prompt: str = ""
+    ranking_prompt: str = ""
     variants: dict[Code, Variant] = field(default_factory=dict)
     paper_seed: Annotated[int, Meta(ge=0, lt=2**32)] | None = None
     version: int | None = None
@@ -176,11 +184,6 @@ class Benchmark(_Part, frozen=True, eq=False, dict=True):
         groups["all"] = self.codes
         return dict(sorted(groups.items(), key=lambda group: len(group[1])))
 
-    @property
-    def formats(self) -> tuple[str, ...]:
-        """Of a slots answer, the default first."""
-        return ("tags", "brackets") if self.scored_by == "tokens" else ("spans", "brackets", "tags")
-
     def split_names(self, split: str) -> list[str]:
         """What a file's name, or a row, may call this split."""
         own = [name for ours, name in self.splits.items() if ours == split]
@@ -193,5 +196,5 @@ class Benchmark(_Part, frozen=True, eq=False, dict=True):
 
 
 def by_spelling(labels: tuple[Label, ...]) -> dict[str, str]:
-    """Each label's name, by the comparable form of each way to write it."""
-    return {comparable(spelling): label.name for label in labels for spelling in (label.name, *label.spellings)}
+    """Each label's name, by the key of each way to write it."""
+    return {label_key(spelling): label.name for label in labels for spelling in (label.name, *label.spellings)}

@@ -8,7 +8,7 @@ from typing import Any
 
 from lm_eval_africa.catalog.benchmark import Benchmark, Without
 from lm_eval_africa.catalog.tasks import DIAGNOSTICS, families_of
-from lm_eval_africa.documents import SAMPLE, comparable
+from lm_eval_africa.documents import SAMPLE, label_key
 from lm_eval_africa.errors import unknown
 from lm_eval_africa.files.yaml_file import TextLoader, YamlFile, lower_keys
 
@@ -20,11 +20,11 @@ _COLUMNS = {
     "slots": ("text", "intent", "spans", "id", "language", "split"),
 }
 _HINTS = {
-    "benchmark": "my_news",
+    "benchmark": "one_word",
     "files": '"data/{language}/{split}.tsv"',
     "languages": "[zul, xho]",
     "columns": "{text: body, label: desk}",
-    "labels": "[crime, sports]",
+    "labels": "{crime: theft, sports: {definition: games, spellings: [sport]}}",
     "slots": "[amount, person]",
     "groups": "{nguni: [zul, xho]}",
 }
@@ -55,10 +55,21 @@ def _in_full(file: YamlFile) -> dict[str, Any]:
         ("slots", "name", "definition"),
     ):
         if key in content:
+            _check_commas(file, key, content[key])
             content[key] = _entries(content[key], name, short)
     if isinstance(content.setdefault("columns", {}), dict):
         content["columns"] = _columns(file, content["columns"], shape)
     return content
+
+
+def _check_commas(file: YamlFile, key: str, given: Any) -> None:
+    """In `{crime: theft, murder}`, YAML takes "murder" for a key."""
+    if isinstance(given, dict) and any(given.values()):
+        for name, value in given.items():
+            if not value and not file.line_of(name):
+                raise file.error(
+                    key, f"'{name}' follows a comma. If it is part of the text before it, put that in quotes."
+                )
 
 
 def _entries(given: Any, name: str, short: str) -> Any:
@@ -130,5 +141,5 @@ def _metric_faults(benchmark: Benchmark) -> Iterator[tuple[str, str]]:
 
 
 def _repeated(names: Iterable[str]) -> list[str]:
-    counts = Counter(comparable(name) for name in names if name)
+    counts = Counter(label_key(name) for name in names if name)
     return [name for name, count in counts.items() if count > 1]

@@ -87,9 +87,10 @@ def _benchmark_files(include_path: IncludePath) -> Iterator[tuple[str, Path]]:
             continue
         text = ""
         with suppress(OSError), path.open(encoding="utf-8-sig", errors="replace") as file:
-            text = file.read(MAX_YAML_BYTES)
+            # Without the zeros of UTF-16, so that such a file gets its message.
+            text = file.read(MAX_YAML_BYTES).replace("\0", "").lstrip("\ufffd")
         named = _NAMED.search(text)
-        if _HAS_SHAPE.search(text) or (named and "shape" in text.lower() and not _IS_LM_EVALS.search(text)):
+        if _HAS_SHAPE.search(text) or (named and not _IS_LM_EVALS.search(text)):
             yield (named[1] if named else "") or path.stem, path
 
 

@@ -23,8 +23,7 @@ class Options(msgspec.Struct, frozen=True):
     labels: Literal["language", "all"] = "language"
     label_words: dict[str, str] | None = None
     calibrate: bool = False
-    # Its default is the benchmark's.
-    format: Literal["tags", "brackets", "spans"] = "tags"
+    format: Literal["spans", "brackets", "tags"] = "spans"
     gold: Literal["annotated", "official"] = "annotated"
     constrain: bool = False
     fast: bool = True
@@ -104,17 +103,13 @@ def check(given: object, specs: Sequence[Spec]) -> None:
 
 def options_for(spec: Spec, given: object) -> Options:
     family, benchmark = spec.family, spec.benchmark
-    defaults: dict[str, Any] = {"format": benchmark.formats[0]}
-    if not benchmark.columns.headline:
-        defaults["input"] = "text"
+    defaults: dict[str, Any] = {} if benchmark.columns.headline else {"input": "text"}
     chosen = _parse(family.defaults) | _parse(given)
     options = Options(**(defaults | {name: value for name, value in chosen.items() if applies(name, family)}))
     if options.sampler == "paper" and benchmark.paper_seed is None:
         raise UserError(f"{benchmark.shown_name} has no paper's sets of shots. Choose another sampler for {spec.name}.")
     if options.split == "heldout" and "heldout" not in benchmark.splits:
         raise UserError(f"{benchmark.shown_name} has no split heldout. Use test or validation for {spec.name}.")
-    if options.format not in benchmark.formats:
-        raise UserError(f"{spec.name}: {unknown('format', options.format, benchmark.formats)}")
     if options.shot_language not in (None, *benchmark.codes):
         raise UserError(f"{spec.name}: {unknown('shot_language', options.shot_language, benchmark.codes)}")
     return options

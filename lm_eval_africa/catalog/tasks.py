@@ -113,7 +113,8 @@ def families_of(benchmark: Benchmark) -> list[Family]:
 
 def _family(benchmark: Benchmark, of_the_shape: dict[str, Any], pattern: str, variant: Variant) -> Family:
     config = deepcopy(of_the_shape)
-    config["doc_to_text"] = variant.prompt or benchmark.prompt or config["doc_to_text"]
+    own_prompt = benchmark.ranking_prompt if config["output_type"] == "multiple_choice" else variant.prompt
+    config["doc_to_text"] = own_prompt or benchmark.prompt or config["doc_to_text"]
     if benchmark.version is not None:
         config["metadata"]["version"] = benchmark.version
     if benchmark.scored_by != "tokens":

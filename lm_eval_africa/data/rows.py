@@ -17,14 +17,22 @@ def read_rows(benchmark: Benchmark, language: str, split: str, data_dir: str | N
     columns = benchmark.columns
     splits = {name.lower(): ours for ours in get_args(Split) for name in benchmark.split_names(ours)}
     ids: set[str] = set()
+    id_column = columns.id
     for record in _records(benchmark, path, split):
+        if id_column is None:
+            id_column = "id" if "id" in record.fields else ""
+        if "split" in record.fields and not (columns.split or "{split}" in benchmark.files):
+            raise record.error(
+                f"all rows would be scored, whatever their split. Add `split: split` to columns in {benchmark.path}."
+            )
         if columns.split and _split_of(record, columns.split, splits) != split:
             continue
         if columns.language and language != SAMPLE and not _is_in(language, record, benchmark):
             continue
-        identifier = record.code(columns.id) if columns.id else str(len(ids))
+        identifier = record.code(id_column) if id_column else str(len(ids))
         if identifier in ids:
-            raise record.error(f"id {identifier} stands twice. Keep one row.")
+            otherwise = "" if benchmark.is_built_in else ' Or number the rows, with `id: ""` under columns.'
+            raise record.error(f"id {identifier} stands twice. Keep one row.{otherwise}")
         ids.add(identifier)
         yield identifier, record
     if not ids:
@@ -41,7 +49,7 @@ def _records(benchmark: Benchmark, path: Path, split: str) -> Iterator[Record]:
         needed += [columns.label, columns.spans]
     if "{language}" not in benchmark.files:
         needed.append(columns.language)
-    return table_records(path, [name for name in needed if name])
+    return table_records(path, [name for name in needed if name], benchmark.quoted)
 
 
 def _split_of(record: Record, column: str, splits: Mapping[str, str]) -> str:

@@ -7,7 +7,7 @@ import torch
 from tqdm import tqdm
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
-from lm_eval_africa.documents import comparable
+from lm_eval_africa.documents import label_key
 from lm_eval_africa.errors import UserError, first_few
 
 _HUB_ARGUMENTS = ("revision", "token", "trust_remote_code", "subfolder", "cache_dir")
@@ -37,7 +37,7 @@ class Classifier:
         names = labels or [model.config.id2label[number] for number in range(model.config.num_labels)]
         self.labels = list(names)
         is_unnamed = not labels and any(name.lower().startswith("label_") for name in names)
-        if is_unnamed or len(set(map(comparable, names))) != model.config.num_labels:
+        if is_unnamed or len(set(map(label_key, names))) != model.config.num_labels:
             raise UserError(
                 f"{pretrained} has {model.config.num_labels} classes, named {first_few(names)}. Give each its own "
                 "label, in class order, in --model_args: labels=business;health;politics;sports"

@@ -73,11 +73,13 @@ def count_lines(path: Path) -> int:
         return sum(block.count(b"\n") for block in iter(partial(file.read, 2**20), b""))
 
 
-def table_records(path: Path, columns: Sequence[str]) -> Iterator[Record]:
+def table_records(path: Path, columns: Sequence[str], is_quoted: bool = True) -> Iterator[Record]:
     """The rows of a CSV or TSV file."""
     lines = io.StringIO(read_text(path))
     header_line, delimiter = _find_header(path, lines, columns)
-    reader = csv.reader(lines, delimiter=delimiter, strict=True)
+    reader = csv.reader(
+        lines, delimiter=delimiter, strict=True, quoting=csv.QUOTE_MINIMAL if is_quoted else csv.QUOTE_NONE
+    )
     line = header_line
     usual_limit = csv.field_size_limit(MAX_FIELD_CHARACTERS)
     try:
@@ -88,7 +90,10 @@ def table_records(path: Path, columns: Sequence[str]) -> Iterator[Record]:
         width = max(place for place, name in enumerate(header, 1) if name)
         line = header_line + reader.line_num
         for row in reader:
-            if any(field.strip() for field in row):
+            # Files that were joined have the header again.
+            if any(field.strip() for field in row) and not _is_header(row, header):
+                if delimiter == "\t" and _has_swallowed_rows(row):
+                    raise csv.Error("it runs on over rows that are whole")
                 if len(row) < width or any(field.strip() for field in row[len(header) :]):
                     raise UserError(
                         f"{path}, line {line}: {len(row)} fields under a header of {width}. Put a field "
@@ -100,10 +105,22 @@ def table_records(path: Path, columns: Sequence[str]) -> Iterator[Record]:
         if "limit" in str(error):
             raise _too_long(path, line) from None
         raise UserError(
-            f'{path}, line {line}: a quote is not closed ({error}). Close it, and write " in a quoted field as "".'
+            f'{path}, line {line}: a quote is not closed ({error}). Close it, and write " in a quoted field as "". '
+            "If your benchmark's files use no quoting, add `quoted: false` to its YAML file."
         ) from None
     finally:
         csv.field_size_limit(usual_limit)
+
+
+def _is_header(row: Sequence[str], header: Sequence[str]) -> bool:
+    names = (field.strip("\ufeff ").lower() for field in row)
+    return len(row) == len(header) and all(map(str.__eq__, names, header))
+
+
+def _has_swallowed_rows(row: Sequence[str]) -> bool:
+    """In a file with no quoting, one text may open with a quote and a later one end with one."""
+    lines = "\t".join(row).split("\n")
+    return len(lines) > 1 and all(line.count("\t") == len(row) - 1 for line in lines)
 
 
 def _find_header(path: Path, lines: io.StringIO, columns: Sequence[str]) -> tuple[int, str]:
@@ -138,7 +155,9 @@ def json_records(path: Path) -> Iterator[Record]:
         try:
             record = msgspec.json.decode(with_whole_characters(text), type=dict)
         except (msgspec.DecodeError, RecursionError) as error:
-            raise UserError(f"{path}, line {line}: {error}. Write one whole JSON object on each line.") from None
+            raise UserError(
+                f"{path}, line {line}: {error}. Write one whole JSON object on each line, with null for NaN."
+            ) from None
         yield Record(path, line, {key.lower(): value for key, value in record.items()})
 
 

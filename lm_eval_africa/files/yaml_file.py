@@ -45,20 +45,25 @@ class YamlFile:
             content = yaml.load(self._text, loader)
         except yaml.MarkedYAMLError as error:
             # Not the error's own text, which quotes the line, and that may hold a key.
-            mark = error.context_mark or error.problem_mark
+            is_in_a_block = "block" in (error.context or "")
+            mark = error.problem_mark if is_in_a_block else error.context_mark or error.problem_mark
             line = mark.line + 1 if mark else 1
-            raise UserError(f"{path}, line {line}: {error.problem}. Mend the YAML there.") from None
+            fix = "Mend the YAML there. A value that opens with { or holds : needs quotes."
+            raise UserError(f"{path}, line {line}: {error.problem}. {fix}") from None
         except (yaml.YAMLError, RecursionError):
             content = None
         if not isinstance(content, dict):
             raise UserError(f"{path} is not a map of keys in YAML. Write it as `key: value` lines.")
         self.content = lower_keys(content)
 
+    def line_of(self, key: str) -> int | None:
+        """The first that has this key."""
+        found = re.search(rf"^[^#\n]*?(?<!\w){re.escape(key)}[\"']? *:", self._text, re.IGNORECASE | re.MULTILINE)
+        return self._text.count("\n", 0, found.start()) + 1 if found else None
+
     def error(self, key: str, message: str) -> UserError:
-        """At the first line that has this key."""
-        found = re.search(rf"^[^#\n]*?\b{re.escape(key)}[\"']? *:", self._text, re.IGNORECASE | re.MULTILINE)
-        place = f", line {self._text.count(chr(10), 0, found.start()) + 1}" if found else ""
-        return UserError(f"{self.path}{place}: {message}")
+        line = self.line_of(key)
+        return UserError(f"{self.path}, line {line}: {message}" if line else f"{self.path}: {message}")
 
     def check_keys(self, given: Iterable[str], known: Iterable[str], what: str = "key") -> None:
         known = list(known)

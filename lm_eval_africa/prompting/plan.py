@@ -52,7 +52,7 @@ class Plan:
     @cached_property
     def documents(self) -> list[Document]:
         """The split, in the order in which it is served."""
-        return interleave(self.rows(self.spec.language, self.options.split), self.shape.label_key)
+        return interleave(self.rows(self.spec.language, self.options.split), self.shape.gold_key)
 
     def scored(self, limit: float | None, places: Sequence[int] | None) -> list[Document]:
         """The documents that lm-eval takes under --limit or --samples. A limit below 1 is a share."""

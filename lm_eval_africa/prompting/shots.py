@@ -23,7 +23,7 @@ def choose(
     shape: Shape, pool: Sequence[Document], documents: Sequence[Document], count: int, seed: int
 ) -> dict[str, Shots]:
     """The shots of each document, by its id."""
-    pool = [row for row in pool if row[shape.label_key] in shape.words]
+    pool = [row for row in pool if row[shape.gold_key] in shape.words]
     if shape.options.sampler == "paper":
         return _paper(shape, pool, documents, count)
     if shape.options.sampler == "nearest":
@@ -61,7 +61,7 @@ def _balanced(shape: Shape, rows: Sequence[Document], count: int) -> list[Docume
     shown: set[str] = set()
     candidates = []
     for row in rows:
-        label, slots = row[shape.label_key], shape.slot_types(row)
+        label, slots = row[shape.gold_key], shape.slot_types(row)
         if offered[label] < max(_CANDIDATES, count) or not slots <= shown:
             offered[label] += 1
             shown |= slots
@@ -83,7 +83,7 @@ def _balanced(shape: Shape, rows: Sequence[Document], count: int) -> list[Docume
 def _paper(shape: Shape, pool: Sequence[Document], documents: Sequence[Document], count: int) -> dict[str, Shots]:
     by_label = defaultdict(list)
     for row in pool:
-        by_label[row[shape.label_key]].append(row)
+        by_label[row[shape.gold_key]].append(row)
     # The order in which pandas' DataFrame.sample(n, random_state=seed) draws.
     drawn = {
         label: [rows[place] for place in np.random.RandomState(shape.benchmark.paper_seed).permutation(len(rows))]

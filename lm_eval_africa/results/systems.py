@@ -4,9 +4,11 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import chain
 from statistics import fmean
 
 from lm_eval_africa.catalog.tasks import Family
+from lm_eval_africa.documents import digest
 from lm_eval_africa.metrics.resampling import bootstrap, combine, point, stderr
 from lm_eval_africa.results import merging
 from lm_eval_africa.results.naming import labels
@@ -17,6 +19,8 @@ from lm_eval_africa.results.runs import Estimate, Result
 class SystemRow:
     results: dict[str, Result]
     label: str
+    # Whether another row has other data under the same task's name.
+    has_rival_data: bool
 
     @property
     def first(self) -> Result:
@@ -32,6 +36,7 @@ class SystemRow:
             "partial": any(result.is_partial for result in results),
             f"{sum(result.refused for result in results):,} rows refused": any(result.refused for result in results),
             split: split != "test",
+            f"data #{digest([r.settings['data'] for r in results])[:6]}": self.has_rival_data,
             "other data": split == "test" and not self.first.is_sample and not all(r.is_benchmark for r in results),
         }
         return [mark for mark, applies in found.items() if applies]
@@ -67,5 +72,16 @@ def by_family(results: Iterable[Result]) -> dict[Family, list[SystemRow]]:
 
 
 def _labelled(found: list[list[Result]]) -> list[SystemRow]:
-    pairs = zip(found, labels(found), strict=True)
-    return [SystemRow({result.spec.language: result for result in row}, label) for row, label in pairs]
+    versions = defaultdict(set)
+    for result in chain.from_iterable(found):
+        # Rows that a benchmark's hash shows to be others have a mark of their own.
+        if result.is_benchmark or result.settings["split"] != "test":
+            versions[result.spec, result.settings["split"]].add(result.settings["data"])
+    return [
+        SystemRow(
+            {result.spec.language: result for result in row},
+            label,
+            any(len(versions[result.spec, result.settings["split"]]) > 1 for result in row),
+        )
+        for row, label in zip(found, labels(found), strict=True)
+    ]

@@ -9,7 +9,7 @@ from lm_eval_africa.catalog.benchmark import MAX_LABELS, Benchmark, Label
 from lm_eval_africa.catalog.options import Options
 from lm_eval_africa.catalog.tasks import Spec, families_of
 from lm_eval_africa.data.rows import read_rows
-from lm_eval_africa.documents import comparable
+from lm_eval_africa.documents import label_key
 from lm_eval_africa.errors import MissingSplitError, UserError
 from lm_eval_africa.files.reading import Record
 from lm_eval_africa.shapes.classification import Classification
@@ -65,5 +65,5 @@ def _labels(written: Counter[str]) -> tuple[Label, ...]:
     """In alphabetical order, each in its commonest spelling."""
     spellings: dict[str, str] = {}
     for name in sorted(written, key=lambda name: (written[name], name), reverse=True):
-        spellings.setdefault(comparable(name), " ".join(name.split()))
+        spellings.setdefault(label_key(name), " ".join(name.split()))
     return tuple(Label(spellings[key]) for key in sorted(spellings))

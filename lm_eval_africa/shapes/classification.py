@@ -8,11 +8,11 @@ from lm_eval_africa.documents import Document, comparable
 from lm_eval_africa.errors import UserError, unknown
 from lm_eval_africa.files.reading import Record
 from lm_eval_africa.shapes.label_reader import LabelReader
-from lm_eval_africa.shapes.shape import INVALID, Items, Shape
+from lm_eval_africa.shapes.shape import INVALID, Cause, Items, Shape
 
 
 class Classification(Shape):
-    label_key = "category"
+    gold_key = "category"
     hashed_keys = ("category", "headline", "text")
     document_alone = "{{ headline }} {{ text }}"
 
@@ -83,6 +83,9 @@ class Classification(Shape):
 
     def read(self, document: Document, text: str) -> str:
         return self._reader(text)
+
+    def cause(self, document: Document, text: str) -> Cause | None:
+        return self._reader.read(text)[1]
 
     def read_label(self, text: str) -> str:
         return self._reader(text)

@@ -1,124 +1,228 @@
-"""Reading the label that a model wrote. It never guesses between labels."""
+"""Reading the label that a model wrote, by the kinds of evidence that docs/answers.md lists. It never guesses."""
 
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 
 from lm_eval_africa.answers import final_text, json_object
 from lm_eval_africa.catalog.benchmark import Label
-from lm_eval_africa.shapes.shape import INVALID
+from lm_eval_africa.shapes.mentions import Mention, MentionFinder
+from lm_eval_africa.shapes.shape import INVALID, Cause
 
-_LINK = r"[\W_]{0,8}(?:(?:is|would be|should be)[\W_]{0,8})?$"
-_CUE = r"(?:[\s*_\"'`]{0,4}[:=–—-]|\s(?=is|would be|should be))"
-_NOUN = r"(?:topic|category|label|class|classification|prediction)"
-# What may stand before a label to mark it as the answer, strongest first.
-_MARKS = [
-    re.compile(rf"final (?:answer|{_NOUN}){_CUE}{_LINK}", re.IGNORECASE),
-    re.compile(rf"answer{_CUE}{_LINK}", re.IGNORECASE),
-    re.compile(
-        rf"(?<!secondary )(?<!second )(?<!other )(?<!related )(?<!possible )(?<![a-z]){_NOUN}"
-        rf"(?: (?:of|for) th(?:e|is) (?:news )?(?:article|text|story))?{_CUE}{_LINK}",
-        re.IGNORECASE,
-    ),
-]
-_DENIAL = re.compile(
-    r"(?:\bnot|n['’]t|\bneither|\bnor|\bnon|nothing to do)"
-    r"(?: (?:about|an?|really|related|to|with|on|the|be)){0,3}[ *_\"'`-]{1,4}$",
-    re.IGNORECASE,
+_words = partial(re.compile, flags=re.IGNORECASE)
+
+# Markup, quotes and spaces.
+_WRAP = r"[ \t*_\"'`“”‘’«»()\[\]{}<>#$]*"
+_NOUN = r"(?:topics?|category|categories|labels?|class|classification|prediction|sentiment|intent|section)"
+_BULLET = r"(?:[-+•→>]|\d{1,2}[.)]|[A-Za-z][.)])?"
+
+# What takes a mention out of the evidence.
+_CLAUSE_END = _words(r"[.;:!?\n,—–]| - |\b(?:but|however|so|and|yet|because|(?<!than )(?<!of )it['’]s)\b")
+_DENIAL = _words(
+    r"\b(?:not(?! only)|no(?! doubt)|none|neither|nor|non|nothing|never|cannot|unable|without|unrelated|unlikely"
+    r"|(?:rather|more|other) than|instead of|(?:difficult|hard|impossible) to)\b|n['’]t\b|\[ \]|[✗✘❌]"
 )
-_JOINS = re.compile(r"(?:[^\w\n.]|_){0,6}(?:(?:or|and|and/or)(?: maybe| perhaps| possibly)?[\W_]{1,6})?", re.I)
-_LOOK_BACK = 60
-# What may stand around a label that is given as the answer, and not just mentioned. No bullet, number or heading
-# does.
-_WRAP = r"[*_\"'`\[({]*"
-_BARE_LEAD = re.compile(rf"\s*{_WRAP}(?:\s*(?:#+ )?{_WRAP}(?:final )?\w+{_WRAP}:{_WRAP}\s*{_WRAP})?", re.IGNORECASE)
-_SENTENCE_LEAD = re.compile(
+_DENIED_AFTER = _words(
+    rf"{_WRAP}[:=–—|→-]*{_WRAP}(?:(?:no|none|false|n/a|0%?)(?=[^\w ]|$| [-–—(])|not\b|unlikely|[✗✘❌])"
+    rf"|{_WRAP}(?:is|does|would|seems?)(?: not|n['’]t)\b"
+)
+_ASKED = re.compile(r"[^.!\n:]*\?(?!\W{0,4}[Yy]es\b)")
+_ASIDE = _words(
+    r"\b(?:(?:al)?though|while|despite|mention\w*|touch\w*|secondary|second|sub-? ?(?:topic|category)|"
+    r"(?:other|related|possible|alternative) (?:topic|category|label)s?|at first|might think)\b[^.;\n]{0,40}$"
+)
+_RETRACTION = _words(r"\b(?:wait\b|actually,|on second thought|correction\b|i mean\b|scratch that|but no\b)")
+# A base model goes on to invent the next example.
+_NEXT_EXAMPLE = re.compile(r"\n[*#]* ?(?:Article|Text|Annotate|Story|Headline|Question)\**:")
+
+# The kinds of evidence.
+_LINK = rf"{_WRAP}(?:[:=–—-]|\n|\b(?:is|are|would be|should be|will be)\b)[\W_]{{0,12}}$"
+_ANSWER = _words(rf"\b(?:answer|final {_NOUN}|my response){_LINK}")
+_VERB = (
+    r"\b(?:is|are|be|['’]s|as|about|under|in|to|of|on|regarding|choose|pick|say|select|with|fits|has|expresses)"
+    r"(?: (?:an?|the|clearly|mainly|mostly|primarily|probably|likely|most|really|definitely|best|therefore)){0,3}"
+)
+_THEREFORE = _words(
+    rf"\b(?:therefore|so|thus|hence|overall|in conclusion|in short|conclusion|verdict)\b"
+    rf"(?:[^.\n]{{0,70}}(?:{_VERB}|:)|,)[\W_]{{1,12}}$"
+)
+_FIELD = _words(rf"(?:\b{_NOUN}(?: (?:of|for) th(?:e|is) [\w ]{{1,20}})?|<{_NOUN}>){_WRAP}(?:[:=–—>]|\n)[\W_]{{0,12}}$")
+_TICK = _words(rf"{_WRAP}[:=–—|→?-]*{_WRAP}(?:(?:yes|true)\b|[✓✔✅])")
+_TICKED = _words(rf"(?:\[x\]|[✓✔✅☑]){_WRAP}$")
+_LINE_START = re.compile(rf"\n{_WRAP}{_BULLET}{_WRAP}$")
+_LINE_END = re.compile(r"(?:[^\w\n]|_)*(?:\n|$)")
+_LIST_GOES_ON = _words(r"\W*(?:and|or)\b")
+_LIST_ENTRY = re.compile(r"\n\s*(?:[-*+•]|\d\.) \W*$")
+_EMPHASIS = re.compile(r"(\*\*|__|[\"“`*«])$")
+_EMPHASIS_END = re.compile(r"[.,]?[*_\"”`»]")
+_STATEMENT = _words(rf"{_VERB}[ :]{_WRAP}$")
+# The label ends its phrase, as it does not in "the health minister".
+_PHRASE_END = _words(
+    rf"{_WRAP}(?:[^\w\s'’-]|\n|$|- |-related|"
+    rf"\b(?:{_NOUN}|news|article|story|because|since|as|due|given|but|(?:al)?though|rather|not|with|in nature)\b)"
+)
+_CONTRAST = _words(r"\b(?:but|however|really|actually|instead|rather)\b")
+_ALSO = _words(r"\b(?:also|or|as well|equally|alternatively)\b")
+_DECLINES = _words(r"\bnone of the\b|\bnot (?:one of|among|in) the (?:\w+ )?(?:option|list|categor|topic|label)")
+_FIELD_WITH_VALUE = _words(rf"\b(?:{_NOUN}|answer){_WRAP}:{_WRAP}\w")
+# A sentence that lists this many labels recites the choices.
+_RECITAL = 4
+# A reply of up to this many words that names no label has named something else.
+_SHORT_REPLY = 3
+
+# An answer that was plainly given before a cut. No bullet, number or heading stands before it.
+_PLAIN_LEAD = _words(rf"\s*[*_\"'`\[({{]*(?:\s*{_WRAP}(?:final )?\w+{_WRAP}:{_WRAP}\s*{_WRAP})?")
+_SENTENCE_LEAD = _words(
     rf"{_WRAP}th(?:e|is) (?:main )?(?:(?:answer|{_NOUN})(?: (?:of|for) th(?:e|is)(?: news)? \w+)? is"
-    rf"|(?:news )?(?:article|text|story) (?:is about|belongs to(?: the topic(?: of)?)?)):? {_WRAP}",
-    re.IGNORECASE,
+    rf"|(?:news )?(?:article|text|story) (?:is about|belongs to(?: the topic(?: of)?)?)):? {_WRAP}"
 )
-_ANSWER_LEAD = re.compile(rf"(?:#+ )?{_WRAP}(?:final )?(?:answer|{_NOUN}){_WRAP}:{_WRAP}\s*{_WRAP}", re.IGNORECASE)
+_FIELD_LINE = _words(rf"\n{_WRAP}(?:final )?(?:answer|{_NOUN}){_WRAP}:{_WRAP}$")
 _ENDED = re.compile(r"[*_\"'`\])}]*(?:[ \t]*\n|[.!](?![.?])|(?<=\"),)")
 
 
 class LabelReader:
     """`words` gives the word that the prompt offered for each label."""
 
-    def __init__(self, words: Mapping[str, str], labels: Sequence[Label]) -> None:
+    def __init__(self, words: Mapping[str, str], labels: Sequence[Label], is_loose: bool = True) -> None:
         self._offered = set(words)
-        # A label that was not offered still makes an answer one of several.
-        spellings = {label.name: label.name for label in labels if label.name not in words}
-        for label in labels:
-            if words.get(label.name, label.name) == label.name:
-                spellings |= dict.fromkeys(label.spellings, label.name)
-        spellings |= {word: name for name, word in words.items()}
-        spellings = {unicodedata.normalize("NFC", word): name for word, name in spellings.items()}
-        longest_first = sorted(spellings, key=len, reverse=True)
-        self._spellings = longest_first
-        self._labels = [spellings[word] for word in longest_first]
-        # A one-letter label keeps its case, or every "a" would be an answer.
-        patterns = [f"(?i:{re.escape(word)})" if len(word) > 1 else re.escape(word) for word in longest_first]
-        choices = "|".join(f"({pattern})" for pattern in patterns)
-        self._mention = re.compile(rf"(?<![^\W_])(?:{choices})(?![^\W_]|[\u0300-\u036f])")
+        self._find = MentionFinder(words, labels, is_loose)
 
     def __call__(self, answer: str) -> str:
-        text = final_text(answer)
+        return self.read(answer)[0]
+
+    def read(self, answer: str) -> tuple[str, Cause | None]:
+        """The label, or `INVALID` with the reason."""
+        text = unicodedata.normalize("NFC", final_text(answer))
         if fields := json_object(text):
             text = "\n".join(f"{key}: {value}" for key, value in fields.items())
-        labels = self._candidates(unicodedata.normalize("NFC", text))
-        return labels.pop() if len(labels) == 1 and labels <= self._offered else INVALID
+        mentions = _in_force(text, self._find(text))
+        labels = next(filter(None, (kind(text, mentions) for kind in _EVIDENCE)), set())
+        if len(labels) > 1:
+            return INVALID, "several labels"
+        if labels and labels <= self._offered:
+            return min(labels), None
+        names_another = labels or 0 < len(text.split()) <= _SHORT_REPLY or _FIELD_WITH_VALUE.search(text)
+        return INVALID, "unknown label" if names_another and not _DECLINES.search(text) else "no label"
 
     def opening_answer(self, text: str) -> str:
         """The label that a text opens with, as a line or a sentence of its own. Empty if there is none."""
-        return self._stated(unicodedata.normalize("NFC", text), _BARE_LEAD)
+        text = unicodedata.normalize("NFC", text)
+        return next((text[one.start : one.end] for one in self._find(text)[:1] if _is_given(one, _PLAIN_LEAD)), "")
 
     def given_answer(self, text: str) -> str:
         """The label that an unfinished text has given as its answer. Empty if there is none."""
-        text = unicodedata.normalize("NFC", text)
         # The cut may have fallen just after the label.
-        lines = [f"{line}\n" for line in text.splitlines()]
-        marked = {self._stated(line, _ANSWER_LEAD) for line in lines} - {""}
-        if opening := self._stated(f"{text}\n", _BARE_LEAD) or self._stated(f"{text}\n", _SENTENCE_LEAD):
-            return opening
-        words = text.split()
+        text = unicodedata.normalize("NFC", text) + "\n"
+        mentions, words = self._find(text), text.split()
         # One label over and over, of which the last may be cut short.
         if len(set(words[:-1])) == 1 and len(words) > 2:
             return words[0]
-        return "\n".join(sorted(marked))
+        given = [one for one in mentions[:1] if _is_given(one, _PLAIN_LEAD) or _is_given(one, _SENTENCE_LEAD)]
+        given = given or [one for one in mentions if _FIELD_LINE.search(one.before) and _ENDED.match(one.after)]
+        return "\n".join(text[one.start : one.end] for one in given)
 
-    def _stated(self, text: str, lead: re.Pattern[str]) -> str:
-        mention = self._mention.search(text, 0, 2 * _LOOK_BACK + max(map(len, self._spellings)))
-        is_stated = mention and lead.fullmatch(text, 0, mention.start()) and _ENDED.match(text, mention.end())
-        return mention[0] if mention and is_stated else ""
 
-    def _candidates(self, text: str) -> set[str]:
-        mentions = list(self._mention.finditer(text))
-        before = [text[max(0, mention.start() - _LOOK_BACK) : mention.start()] for mention in mentions]
-        named = {self._label(mention) for mention in mentions}
-        if len(named) <= 1:
-            return set() if all(_DENIAL.search(lead) for lead in before) else named
-        for mark in _MARKS:
-            marked = set()
-            in_list = False
-            for place, mention in enumerate(mentions):
-                # "Answer: health or sports" marks both.
-                in_list = in_list and bool(_JOINS.fullmatch(text, mentions[place - 1].end(), mention.start()))
-                in_list = in_list or bool(mark.search(before[place]))
-                if in_list:
-                    marked.add(self._label(mention))
-            if marked and mark is not _MARKS[-1]:
-                return marked
-        return marked | self._alone(text)
+def _is_given(mention: Mention, lead: re.Pattern[str]) -> bool:
+    is_placed = mention.is_first and lead.fullmatch(mention.before) and _ENDED.match(mention.after)
+    return bool(is_placed) and len(mention.labels) == 1
 
-    def _alone(self, text: str) -> set[str]:
-        lines = [line for line in text.splitlines() if "?" not in line]
-        labels = set()
-        for line in lines:
-            if mention := self._mention.search(line):
-                rest = line[: mention.start()] + line[mention.end() :]
-                if not any(character.isalpha() for character in rest):
-                    labels.add(self._label(mention))
-        return labels
 
-    def _label(self, mention: re.Match[str]) -> str:
-        return self._labels[(mention.lastindex or 1) - 1]
+def _in_force(text: str, mentions: Sequence[Mention]) -> list[Mention]:
+    """Without those that are denied, only asked about, taken back, or part of an invented next example."""
+    if mentions and (invented := _NEXT_EXAMPLE.search(text, mentions[0].end)):
+        mentions = [mention for mention in mentions if mention.start < invented.start()]
+    kept = []
+    for mention in mentions:
+        is_denied = _DENIAL.search(_CLAUSE_END.split(mention.before)[-1]) or _DENIED_AFTER.match(mention.after)
+        is_whole_reply = not any(map(str.isalpha, mention.before + mention.after))
+        if is_whole_reply or not (is_denied or _ASKED.match(mention.after)):
+            kept.append(mention)
+    last_verdict = max((mention.start for mention in kept if _PHRASE_END.match(mention.after)), default=0)
+    retracted_up_to = max((found.end() for found in _RETRACTION.finditer(text, 0, last_verdict)), default=0)
+    return [mention for mention in kept if mention.start >= retracted_up_to]
+
+
+def _labels(mentions: Iterable[Mention]) -> set[str]:
+    return {label for mention in mentions for label in mention.labels}
+
+
+def _in_the_main_line(mentions: Sequence[Mention]) -> list[Mention]:
+    """Not those of an aside, such as "although it mentions health" or "Secondary topic: health"."""
+    return [mention for mention in mentions if not _ASIDE.search(mention.before.rpartition(", ")[2])]
+
+
+def _marked_as_the_answer(text: str, mentions: Sequence[Mention]) -> set[str]:
+    return _labels([mention for mention in mentions if _ANSWER.search(mention.before)][-1:])
+
+
+def _concluded(text: str, mentions: Sequence[Mention]) -> set[str]:
+    concluded = [one for one in _in_the_main_line(mentions) if _THEREFORE.search(one.before)]
+    return _labels([one for one in concluded if _PHRASE_END.match(one.after)][-1:])
+
+
+def _in_a_field(text: str, mentions: Sequence[Mention]) -> set[str]:
+    fields = [one for one in _in_the_main_line(mentions) if _FIELD.search(one.before)]
+    # A list under "Labels:" has more entries than its first.
+    return _labels(one for one in fields if not _LIST_ENTRY.search(one.before))
+
+
+def _ticked(text: str, mentions: Sequence[Mention]) -> set[str]:
+    return _labels(one for one in mentions if _TICK.match(one.after) or _TICKED.search(one.before))
+
+
+def _standing_alone(text: str, mentions: Sequence[Mention]) -> set[str]:
+    alone, opening = [], []
+    for mention in mentions:
+        before = f"\n{mention.before}" if mention.is_first else mention.before
+        if _LINE_START.search(before) and _LINE_END.match(mention.after):
+            alone.append(mention)
+        elif _LINE_START.search(before) and _PHRASE_END.match(mention.after):
+            opening.append(mention)
+    # Several headings, or lines that each open with a label, go through the labels and choose none.
+    headings = [one for one in alone if one.before.rstrip(" *").endswith("#") or one.after.lstrip("*").startswith(":")]
+    if len(headings) > 1:
+        return _labels(set(alone) - set(headings))
+    opens_the_reply = len(opening) == 1 and not any(map(str.isalpha, text[: opening[0].start]))
+    # "**Health** and, further on, **sports**" only opens a list.
+    opens_the_reply = opens_the_reply and not _LIST_GOES_ON.match(opening[0].after)
+    return _labels(alone + opening if opens_the_reply else alone)
+
+
+def _emphasised(text: str, mentions: Sequence[Mention]) -> set[str]:
+    marked = [one for one in _in_the_main_line(mentions) if _EMPHASIS.search(one.before)]
+    marked = [one for one in marked if _EMPHASIS_END.match(one.after)]
+    # Emphasis on several labels at several places singles out none.
+    return _labels(marked) if len({one.labels for one in marked}) == 1 else set()
+
+
+def _stated(text: str, mentions: Sequence[Mention]) -> set[str]:
+    stated = [one for one in _in_the_main_line(mentions) if _STATEMENT.search(one.before)]
+    labels: set[str] = set()
+    for mention in stated:
+        if not _PHRASE_END.match(mention.after) or len(mention.labels) >= _RECITAL:
+            continue
+        if labels and _ALSO.search(mention.before):
+            labels |= mention.labels
+        elif not labels or _CONTRAST.search(mention.before):
+            labels = set(mention.labels)
+    return labels
+
+
+def _only_one_named(text: str, mentions: Sequence[Mention]) -> set[str]:
+    if _DECLINES.search(text):
+        return set()
+    main = _in_the_main_line(mentions)
+    return _labels(one for one in main if one.is_own_word) or _labels(main)
+
+
+_EVIDENCE: list[Callable[[str, Sequence[Mention]], set[str]]] = [
+    _marked_as_the_answer,
+    _concluded,
+    _in_a_field,
+    _ticked,
+    _standing_alone,
+    _emphasised,
+    _stated,
+    _only_one_named,
+]

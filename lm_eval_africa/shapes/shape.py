@@ -7,19 +7,20 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 from lm_eval_africa.catalog.benchmark import Benchmark, by_spelling
 from lm_eval_africa.catalog.options import Options
 from lm_eval_africa.catalog.tasks import Spec
 from lm_eval_africa.data.rows import read_rows
-from lm_eval_africa.documents import Document, comparable
+from lm_eval_africa.documents import Document, label_key
 from lm_eval_africa.errors import unknown
 from lm_eval_africa.files.reading import Record
 
 # The prediction for an answer that names no one label.
 INVALID = "[invalid]"
 
+Cause = Literal["empty", "refused", "cut off", "no label", "several labels", "unknown label", "wrong length"]
 # A label, or a named tuple with an `intent` and a `fault`.
 Prediction = Any
 # What F1 counts: a class or a slot type, and what tells two of one type apart.
@@ -33,7 +34,7 @@ class Shape(ABC):
     capitalize: bool = False
 
     # The document's key for the gold label, and the keys that the hash of the rows covers.
-    label_key: ClassVar[str]
+    gold_key: ClassVar[str]
     hashed_keys: ClassVar[tuple[str, ...]]
     # The template for a system that reads no prompt.
     document_alone: ClassVar[str]
@@ -72,7 +73,7 @@ class Shape(ABC):
         return [label.name for label in self.benchmark.labels if not own or label.name in own]
 
     def label_named(self, written: str) -> str | None:
-        return self._label_spellings.get(comparable(written))
+        return self._label_spellings.get(label_key(written))
 
     @cached_property
     def _label_spellings(self) -> dict[str, str]:
@@ -125,7 +126,7 @@ class Shape(ABC):
 
     def scenario(self, document: Document) -> str:
         """A class of labels over which shots are spread."""
-        return document[self.label_key]
+        return document[self.gold_key]
 
     def slot_types(self, document: Document) -> frozenset[str]:
         return frozenset()
@@ -146,6 +147,10 @@ class Shape(ABC):
     @abstractmethod
     def read(self, document: Document, text: str) -> Prediction:
         """What a written answer predicts."""
+
+    @abstractmethod
+    def cause(self, document: Document, text: str) -> Cause | None:
+        """Why a written answer is invalid, if it is."""
 
     @abstractmethod
     def read_label(self, text: str) -> str:

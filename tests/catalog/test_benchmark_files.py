@@ -48,6 +48,9 @@ def test_a_file_as_people_type_it_gives_the_same_protocol(tmp_path, definition):
         ("[zul, xho]", "[zul, ../xho]", "line 4: .*Write it as in"),
         ("{language}/", "", "line 3: Put {language} in it"),
         ("{language}", "{lang}", "line 3: .*Did you mean 'language'"),
+        ("shape: classification\n", "", "Write `shape: classification`"),
+        ('"data/{language}/{split}.tsv"', "{language}/{split}.tsv", "line 3: .*needs quotes"),
+        ("[crime, sports, weather]", "{crime: theft, murder, sports: games}", "line 6: 'murder' follows a comma"),
         ("label: desk", "intent: desk", "line 5: Unknown key under columns 'intent'"),
         ("label: desk", "label: body", "line 5: The column body is named twice"),
         ("weather]", "Sports]", "line 6: 'sports' stands twice"),
@@ -86,6 +89,7 @@ def test_two_files_with_one_name_are_refused(tmp_path):
         ([["title"], ["text", "desk"], ["a", "crime"]], "line 2: the header has no column 'body'. Add it"),
         ([["body", "desk"], ["a", "crime"], ["b", "wether"]], "line 3: .*mean 'weather'.*list it in .*zulnews.yaml"),
         ([["body", "desk"], ["a", " "]], "line 2: 'desk' is missing, empty"),
+        ([["body", "desk", "id"], ["a", "crime", 4], ["b", "crime", 4]], "line 3: id 4 stands twice"),
         ([["body", "desk"], [" ", "crime"]], "line 2: the row has no body"),
     ],
 )
@@ -103,6 +107,43 @@ def test_without_shots_a_test_file_is_enough_and_with_them_the_missing_split_is_
     assert list(own_plan(tmp_path, "zulnews_zul").shape.words) == DESKS
     with pytest.raises(UserError, match=r"zul/train\.tsv does not exist. Put the train split of zul there"):
         own_run(tmp_path, "hf", "zulnews_zul", model_args="pretrained=/no/model", num_fewshot=1)
+
+
+def test_a_column_named_id_gives_the_ids_unless_it_is_switched_off(tmp_path):
+    for definition, ids in (ZULNEWS, ["7", "3"]), (ZULNEWS.replace("desk}", 'desk, id: ""}'), ["0", "1"]):
+        rows = [["ID", "body", "desk"], [7, "a", "crime"], [3, "b", "crime"]]
+        write_table(zulnews(tmp_path, definition) / "data/zul/test.tsv", rows)
+        assert [row["id"] for row in own_plan(tmp_path, "zulnews_zul").rows("zul", "test")] == ids
+
+
+def test_a_split_column_is_not_ignored(tmp_path):
+    zulnews(tmp_path, ZULNEWS.replace("{split}", "test"))
+    write_table(tmp_path / "data/zul/test.tsv", [["body", "desk", "split"], ["a", "crime", "train"]])
+    with pytest.raises(UserError, match="Add `split: split` to columns"):
+        assert own_plan(tmp_path, "zulnews_zul").documents
+
+
+def test_a_repeated_header_and_unseen_marks_make_no_labels(tmp_path):
+    zulnews(tmp_path, ZULNEWS.replace("labels: [crime, sports, weather]\n", ""))
+    rows = [["body", "desk"], ["a", "crime\u200b"], ["Body", "desk"], ["b", "ｃｒｉｍｅ"], ["c", "crime."]]
+    write_table(tmp_path / "data/zul/test.tsv", rows)
+    plan = own_plan(tmp_path, "zulnews_zul")
+    assert list(plan.shape.words) == DESKS and [row["category"] for row in plan.documents] == ["crime"] * 3
+
+
+def test_stray_quotes_never_swallow_rows(tmp_path):
+    for more in "", "quoted: false":
+        path = zulnews(tmp_path / str(len(more)), ZULNEWS + more) / "data/zul/test.tsv"
+        path.write_text('body\tdesk\n"a\tcrime\nb\tsports\nc"\tweather\n')
+    with pytest.raises(UserError, match=r"line 2: .*add `quoted: false`"):
+        assert own_plan(tmp_path / "0", "zulnews_zul").documents
+    assert [row["text"] for row in own_plan(tmp_path / "13", "zulnews_zul").rows("zul", "test")] == ['"a', "b", 'c"']
+
+
+def test_offsets_after_a_line_break_in_a_table_are_refused(tmp_path):
+    mpesa(tmp_path, rows=[["to\r\nJuma now", "send money", '[[4, 8, "person"]]']])
+    with pytest.raises(UserError, match="line 2: in a table, a line break may count"):
+        own_plan(tmp_path, "mpesa_swa")
 
 
 def test_labels_that_yaml_would_take_for_numbers_or_booleans_stay_text(tmp_path):

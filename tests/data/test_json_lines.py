@@ -1,14 +1,17 @@
 import hashlib
 import json
+from dataclasses import replace
 
 import pytest
 from support import CATALOG, plan, read_rows
 
+from lm_eval_africa.catalog.options import options_for
 from lm_eval_africa.errors import UserError
 from lm_eval_africa.shapes.slots.tokens import tagged
 
 MASSIVE = CATALOG.benchmarks["massive"]
 INTENTS, SLOTS = ([label.name for label in labels] for labels in (MASSIVE.labels, MASSIVE.slots))
+HARD_LOCALES = ["ja-JP", "zh-CN", "zh-TW", *MASSIVE.members["africa"]]
 ROW = {"id": "7", "partition": "test", "intent": "alarm_set", "utt": "up at six", "annot_utt": "up at [time : six]"}
 OTHER_ID = {"id": "8"}
 
@@ -29,8 +32,10 @@ def test_gold_matches_the_reference_and_its_answers_score_one(reference, locale)
         assert served.is_benchmark
         if gold == "official" and not expected["rows_that_differ"]:
             continue
-        for shape in served.shape, plan(f"massive_{locale}", gold=gold).shape:
-            for row in rows:
+        for form in "spans", "brackets", "tags":
+            shape = replace(served.shape, options=options_for(served.spec, {"gold": gold, "format": form}))
+            # All rows, where tokens are characters or the language is African.
+            for row in rows if locale in HARD_LOCALES else rows[::10]:
                 values = shape.values(row, shape.read(row, shape.answer(row)))
                 assert (values["exact_match"], values["invalid"]) == (1, 0), row
 

@@ -5,7 +5,7 @@ from sklearn.metrics import accuracy_score, f1_score
 from support import CATALOG, TOPICS, plan
 
 from lm_eval_africa.shapes.shape import INVALID
-from lm_eval_africa.shapes.slots.tag_reader import Annotation
+from lm_eval_africa.shapes.slots.by_tokens import Annotation
 
 topic_values, annotation_values = (plan(task).shape.values for task in ("masakhanews_sample_gen", "massive_sample"))
 

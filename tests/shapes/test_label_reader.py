@@ -4,8 +4,9 @@ from itertools import permutations
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import CATALOG, TOPICS
+from support import CATALOG, TOPICS, read_lines
 
+from lm_eval_africa.catalog.benchmark import Label
 from lm_eval_africa.shapes.label_reader import LabelReader
 from lm_eval_africa.shapes.shape import INVALID
 
@@ -46,6 +47,22 @@ def test_every_reference_style_is_read_as_it_says(reference):
         "Topic: sports\nReason: health is only an aside",
         "Is it health?\n\n**Sports**",
         "The story covers sports. Sports fans will like it.",
+        "Labels: sports.\n\nThe health of the players is discussed.",
+        "Sports. It tells of a coach and his business.",
+        "Sports rather than health.",
+        "I would pick sports rather than business.",
+        "Rather than politics, this is about sports.",
+        "business: no\nsports: yes\nhealth: no",
+        "- [ ] health\n- [x] sports",
+        "| health | No |\n| sports | Yes |",
+        "A sporting story.",
+        "sports\n\nArticle: A clinic opens\nTopic: health",
+        "Topic: health\nWait, that is wrong. Topic: sports",
+        "One might think the topic is business. However, it is really about sports.",
+        "At first I thought the topic is business. But no.\n\nsports",
+        "### Business\nNothing on that.\n### Health\nLittle.\n\nTherefore, this article belongs to **sports**.",
+        "Of business, health, politics and sports, the best fit is sports.",
+        "Here is my thought process: health?\nHere is my response:\nsports",
     ],
 )
 def test_an_answer_with_one_meaning_is_read(answer):
@@ -65,12 +82,39 @@ def test_an_answer_with_one_meaning_is_read(answer):
         "Topic: sports\nTopic: health",
         "This is not about sports.",
         "transports",
+        "I can't discuss politics.",
+        "It is about health. It is also about sports.",
+        "**health** and, further on, **sports**",
+        "None of the above, though it has some sports.",
         "healthy",
         "<think>a</think><think>sports",
     ],
 )
 def test_anything_else_is_invalid(answer):
     assert read(answer) == INVALID
+
+
+@pytest.mark.parametrize(
+    ("labels", "answers"),
+    [
+        (["-1", "0", "1"], {"−1": "-1", "1.0": "1", "0.9": INVALID, "1,000": INVALID, "Label: 0.": "0"}),
+        (["hate", "not_hate"], {"Not hate.": "not_hate", "not-hate": "not_hate", "no hate": INVALID}),
+        (["science", "science/technology"], {"Science / Technology": "science/technology", "science": "science"}),
+    ],
+)
+def test_numbers_and_labels_that_hold_each_other_are_told_apart(labels, answers):
+    own = LabelReader({label: label for label in labels}, list(map(Label, labels)))
+    assert {answer: own(answer) for answer in answers} == answers
+
+
+def test_real_and_hard_replies_are_read_as_they_are_labelled(reference):
+    real = [row for row in read_lines(reference / "cases/real_answers.jsonl") if row["benchmark"] == "masakhanews"]
+    hard = json.loads((reference / "cases/hard_answers.json").read_text())["topics"]
+    for rows, least_right, most_misread in (real, 0.98, 0.01), (hard, 0.9, 0.03):
+        found = [LabelReader({one: one for one in row.get("offered", TOPICS)}, LABELS)(row["output"]) for row in rows]
+        wrong = [label for label, row in zip(found, rows, strict=True) if label != (row["answer"] or INVALID)]
+        assert len(wrong) <= (1 - least_right) * len(rows)
+        assert len(wrong) - wrong.count(INVALID) <= most_misread * len(rows)
 
 
 def test_only_offered_words_count():

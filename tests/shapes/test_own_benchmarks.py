@@ -122,6 +122,16 @@ def test_every_command_takes_it_and_its_runs_outlive_its_files(command, tmp_path
     assert command("export", "model-card", tmp_path / "a", "--tasks", group, "-o", tmp_path / "README.md")[0] == 0
 
 
+def test_a_report_marks_runs_between_which_the_rows_were_edited(command, tmp_path):
+    for name, desk in ("a", "crime"), ("b", "sports"):
+        write_table(zulnews(tmp_path) / "data/zul/test.tsv", [["body", "desk"], ["story", desk]])
+        write_table(tmp_path / f"{name}.csv", [["id", "output"], [0, desk]])
+        words = ["--tasks", "zulnews_zul", "--include_path", tmp_path, "--output_path", tmp_path / "runs"]
+        assert command("score", tmp_path / f"{name}.csv", *words)[0] == 0
+    assert command("report", tmp_path / "runs", "-o", tmp_path / "r.md")[0] == 0
+    assert len(set(re.findall(r"data #\w+", (tmp_path / "r.md").read_text()))) == 2
+
+
 def test_a_grid_finds_it_beside_its_file(command, tiny, tmp_path):
     zulnews(tmp_path / "mine")
     grid = {"model_args": {"pretrained": tiny}, "include_path": "mine", "tasks": ["zulnews_all"], "limit": 3}

@@ -111,7 +111,7 @@ class BaselineModel(DocumentModel):
         builder = Builder(plan, RunSettings(), ModelView())
         train, dev = self._splits(plan)
         texts = [[builder.alone(row) for row in rows] for rows in (train, dev)]
-        labels = [row[plan.shape.label_key] for row in train]
+        labels = [row[plan.shape.gold_key] for row in train]
         key = digest([texts, labels])
         if key not in self._trained:
             # With train_language, one model serves every task.

@@ -101,5 +101,7 @@ def _finish_samples(samples: Mapping[str, list[dict[str, Any]]], tasks: Mapping[
             sample["prediction"] = predicted if isinstance(predicted, str) else predicted._asdict()
             if reason and not isinstance(predicted, str):
                 sample["prediction"]["fault"] = "refused"
+            if sample.get("invalid"):
+                sample["cause"] = task.cause(sample)
         # In one order for any number of processes.
         samples.get(name, []).sort(key=lambda sample: sample["doc_id"])

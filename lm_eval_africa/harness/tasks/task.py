@@ -11,7 +11,7 @@ from typing import Any
 from lm_eval.api.instance import Instance
 from lm_eval.api.task import ConfigurableTask
 
-from lm_eval_africa.answers import Answer
+from lm_eval_africa.answers import Answer, final_text
 from lm_eval_africa.catalog.options import merged_metadata
 from lm_eval_africa.catalog.tasks import DIAGNOSTICS, Spec
 from lm_eval_africa.documents import Document
@@ -25,7 +25,7 @@ from lm_eval_africa.prompting.plan import Plan
 from lm_eval_africa.prompting.replies import Reading, read
 from lm_eval_africa.prompting.settings import DEFAULT_SEED, ModelView, RunSettings, shot_count
 from lm_eval_africa.prompting.signature import RESULTS_FORMAT, protocol, signature
-from lm_eval_africa.shapes.shape import INVALID, Prediction
+from lm_eval_africa.shapes.shape import INVALID, Cause, Prediction
 
 # What a user's group file may set for our tasks. Any other key would be ignored, and the run mislabelled.
 _OVERRIDABLE = {"task", "task_alias", "metadata", "num_fewshot", "generation_kwargs"}
@@ -231,6 +231,20 @@ class AfricaTask(ConfigurableTask):
         if self.plan.options.calibrate:
             scores = [score - prior for score, prior in zip(scores, scores[len(labels) :], strict=False)]
         return INVALID if max(scores) == -math.inf else labels[scores.index(max(scores))]
+
+    def cause(self, sample: Mapping[str, Any]) -> Cause:
+        """Why a logged answer is invalid."""
+        if sample["doc"]["id"] in self.refusals:
+            return "refused"
+        if self.plan.spec.family.ranks:
+            return "no label"
+        stop = None if sample["arguments"][0][1]["until"] else self.own_stop
+        reading = read(self.plan.shape, self.builder.model, sample["doc"], sample["resps"][0][0], False, stop)
+        if sample.get("cut_off") or reading.answer is None:
+            return "cut off"
+        if not final_text(reading.answer):
+            return "empty"
+        return self.plan.shape.cause(sample["doc"], reading.answer) or "no label"
 
     def process_results(self, doc: Document, results: Sequence[Any]) -> dict[str, Any]:
         if self.predict_only:

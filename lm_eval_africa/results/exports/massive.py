@@ -9,7 +9,7 @@ from lm_eval_africa.documents import Document
 from lm_eval_africa.files.writing import write_text
 from lm_eval_africa.results.exports.checks import by_family, missing, names, objections, unless
 from lm_eval_africa.results.runs import Result
-from lm_eval_africa.shapes.slots.tag_reader import Annotation
+from lm_eval_africa.shapes.slots.by_tokens import Annotation
 from lm_eval_africa.shapes.slots.tokens import SPAN, bracketed, runs
 
 

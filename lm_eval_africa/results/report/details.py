@@ -62,7 +62,7 @@ def tally(result: Result) -> Tally:
 
 
 def _labels(shape: Shape, sample: Sample) -> tuple[str, str]:
-    gold = sample.document[shape.label_key]
+    gold = sample.document[shape.gold_key]
     if not isinstance(sample.prediction, dict):
         return gold, sample.prediction
     return gold, INVALID if sample.prediction["fault"] == "no known intent" else sample.prediction["intent"] or INVALID

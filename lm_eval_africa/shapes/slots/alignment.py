@@ -1,12 +1,12 @@
 """Placing spans that a model quotes onto an utterance's tokens."""
 
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import accumulate
 from os.path import commonprefix
 from typing import NamedTuple
 
-from lm_eval_africa.shapes.slots.tokens import OTHER, SPAN
+from lm_eval_africa.shapes.slots.tokens import OTHER, Span
 
 # Turkish and Azerbaijani i do not survive a change of case.
 _DOTLESS = str.maketrans({"ı": "i", "\u0307": None})
@@ -25,25 +25,22 @@ def fold(text: str) -> str:
     return "".join(unicodedata.normalize("NFD", text).casefold().translate(_DOTLESS).split())
 
 
-def quotes(annotated: str, reach: int) -> list[Quote]:
-    """The `[slot : words]` spans of a text, each with `reach` characters of context."""
-    pieces = SPAN.split(annotated)
-    folded = [fold(piece) if place % 3 != 1 else "" for place, piece in enumerate(pieces)]
-    starts = [0, *accumulate(map(len, folded))]
-    whole = "".join(folded)
+def with_context(pieces: Sequence[str | Quote], reach: int) -> list[Quote]:
+    """The quotes among a line's pieces, each with `reach` characters of what stands on either side."""
+    folded = [fold(piece if isinstance(piece, str) else piece.words) for piece in pieces]
+    starts, whole = [0, *accumulate(map(len, folded))], "".join(folded)
     return [
-        Quote(
-            "_".join(pieces[place - 1].strip(" *\"'`").lower().split()) or "?",
-            pieces[place].strip(),
-            whole[max(0, starts[place] - reach) : starts[place]],
-            whole[starts[place + 1] : starts[place + 1] + reach],
-        )
-        for place in range(2, len(pieces), 3)
+        piece._replace(before=whole[max(0, start - reach) : start], after=whole[end : end + reach])
+        for piece, start, end in zip(pieces, starts, starts[1:], strict=False)
+        if isinstance(piece, Quote)
     ]
 
 
-def align(tokens: Sequence[str], quoted: Iterable[Quote]) -> tuple[list[str], list[Quote]]:
-    """A tag for each token, and the quotes that have no free place in the utterance."""
+def align(tokens: Sequence[str], quoted: Iterable[Quote], gold: Collection[Span]) -> tuple[list[str], list[Quote]]:
+    """A tag for each token, and the quotes that have no free place in the utterance.
+
+    An answer that does not show which of two equal words it means is taken to mean the gold one.
+    """
     folded = [fold(token) for token in tokens]
     whole = "".join(folded)
     starts = [0, *accumulate(map(len, folded))]
@@ -60,14 +57,12 @@ def align(tokens: Sequence[str], quoted: Iterable[Quote]) -> tuple[list[str], li
         ]
         return [(first, end) for first, end in found if set(tags[first:end]) == {OTHER}]
 
-    def fit(quote: Quote, first: int, end: int) -> tuple[int, bool, int]:
+    def fit(quote: Quote, first: int, end: int) -> tuple[int, bool, bool, int]:
         left = commonprefix([quote.before[::-1], whole[: starts[first]][::-1]])
         right = commonprefix([quote.after, whole[starts[end] :]])
-        return len(left) + len(right), first >= previous_end, -first
+        return len(left) + len(right), (quote.slot, first, end) in gold, first >= previous_end, -first
 
     for quote in quoted:
-        if quote.slot == OTHER.lower():
-            continue
         words = fold(quote.words)
         if free := places(words) or places(words.strip("\"'`*.,!?")):
             first, previous_end = max(free, key=lambda place: fit(quote, *place))

@@ -2,19 +2,30 @@
 
 import re
 from collections import Counter
-from functools import cached_property
+from collections.abc import Sequence
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
 from lm_eval_africa.documents import Document
 from lm_eval_africa.errors import UserError
 from lm_eval_africa.files.reading import Record
-from lm_eval_africa.shapes.shape import INVALID, Items
-from lm_eval_africa.shapes.slots import grammars
+from lm_eval_africa.shapes.shape import Items
+from lm_eval_africa.shapes.slots.alignment import align
 from lm_eval_africa.shapes.slots.gold import is_marked_text
 from lm_eval_africa.shapes.slots.shape import Slots
-from lm_eval_africa.shapes.slots.tag_reader import Annotation, TagReader
-from lm_eval_africa.shapes.slots.tokens import OTHER, SPAN, Span, bracketed, marked, runs, tagged
+from lm_eval_africa.shapes.slots.tokens import OTHER, SPAN, Span, bracketed, marked, runs, tagged, token_places
+
+
+class Annotation(NamedTuple):
+    """A parsed answer. The fields are text because lm-eval logs them as text."""
+
+    intent: str
+    # One for each token, joined by spaces.
+    tags: str
+    # Spans that are not in the utterance, as `[slot : words]`.
+    strays: str = ""
+    # Why the answer counts as invalid; empty if it does not.
+    fault: str = ""
 
 
 class SlotsByTokens(Slots):
@@ -23,7 +34,7 @@ class SlotsByTokens(Slots):
 
     def check(self) -> None:
         for name in (*self.words, *self.slots):
-            if not re.fullmatch(r"[a-z][a-z0-9_]*", name) or name == OTHER.lower():
+            if not re.fullmatch(r"\w+", name) or name == OTHER:
                 raise UserError(
                     f"{self.benchmark.path}: `scored_by: tokens` needs labels such as alarm_set, and cannot take "
                     f"{name!r}. Remove that line."
@@ -47,40 +58,35 @@ class SlotsByTokens(Slots):
         tags = [tag if tag == OTHER else self.slot_named(record, tag) for tag in tags]
         return {"annot_utt": annotated, "tokens": " ".join(tokens), "tags": " ".join(tags)}
 
-    def annotated(self, document: Document) -> str:
-        if self.format == "tags":
-            return f"{document['tags']} {document['intent']}"
+    def quoted(self, document: Document) -> list[tuple[str, str]]:
+        """As the utterance spaces them, which in a language without spaces is not as its tokens are."""
+        text, places = document["utt"], token_places(document["utt"], document["tokens"].split())
+        spans = runs(document["tags"].split())
+        return [(slot, " ".join(text[places[start][0] : places[end - 1][1]].split())) for slot, start, end in spans]
+
+    def bracketed(self, document: Document) -> str:
         annotated, tags = document["annot_utt"].strip(), document["tags"].split()
         # Under `gold: official` a slot may run on past its bracket.
         if tagged(annotated, self.benchmark.by_code[document["locale"]].by_character)[1] != tags:
-            annotated = bracketed(document["tokens"].split(), tags)
-        return f"{annotated} {document['intent']}"
+            return bracketed(document["tokens"].split(), tags)
+        return annotated
 
-    def grammar(self, document: Document) -> str:
-        if self.format == "tags" or not self.slots:
-            return super().grammar(document)
-        gap = '" "?' if self.benchmark.by_code[document["locale"]].by_character else '" "'
-        return grammars.of_brackets(document["tokens"].split(), gap, self.words, self.slots)
+    def units(self, document: Document) -> tuple[Sequence[str], str]:
+        return document["tokens"].split(), '" "?' if self.benchmark.by_code[document["locale"]].by_character else '" "'
 
     def slot_types(self, document: Document) -> frozenset[str]:
         return frozenset(document["tags"].split()) - {OTHER}
 
-    @cached_property
-    def _reader(self) -> TagReader:
-        return TagReader(list(self.words), self.slots, self.format)
-
     def read(self, document: Document, text: str) -> Annotation:
-        return self._reader(text, document["tokens"].split())
-
-    def read_label(self, text: str) -> str:
-        return self._reader.intent_alone(text) or INVALID
-
-    def opens_with_answer(self, document: Document, text: str) -> bool:
-        first, line_break, _ = text.partition("\n")
-        return bool(line_break) and self._reader.is_whole_answer(first, document["tokens"].split())
-
-    def given_answer(self, document: Document, text: str) -> str:
-        return self._reader.given_answer(text, document["tokens"].split())
+        tokens = document["tokens"].split()
+        statement, fault = self.reader(text, tokens)
+        if statement.tags is not None:
+            return Annotation(
+                statement.intent, " ".join((statement.tags + [OTHER] * len(tokens))[: len(tokens)]), "", fault
+            )
+        tags, strays = align(tokens, statement.quotes, runs(document.get("tags", "").split()))
+        listed = " ".join(f"[{_bare(stray.slot)} : {_bare(stray.words)}]" for stray in strays)
+        return Annotation(statement.intent, " ".join(tags), listed, fault)
 
     def values(self, document: Document, prediction: Any) -> dict[str, Any]:
         values = super().values(document, prediction)
@@ -102,3 +108,7 @@ class SlotsByTokens(Slots):
         pieces = [(" ".join(token for token, _ in stretch), tag) for tag, stretch in stretches]
         strays = SPAN.findall(prediction.strays) if prediction else []
         return pieces + [(words.strip(), f"{slot.strip()}, not in the text") for slot, words in strays]
+
+
+def _bare(text: str) -> str:
+    return re.sub(r"[\[\]:：]", " ", text)

@@ -19,7 +19,9 @@ def is_marked_text(given: object) -> bool:
 
 def gold_spans(record: Record, columns: Columns) -> list[Span]:
     """In characters of the text, from left to right, with the slots as they are written."""
-    text, given = record.text(columns.text), record.fields.get(columns.spans)
+    text, given = record.text(columns.text), record.fields.get(columns.spans, False)
+    if given is None:
+        return []
     if not isinstance(given, list):
         given = record.text(columns.spans)
         if is_marked_text(given):
@@ -36,6 +38,11 @@ def gold_spans(record: Record, columns: Columns) -> list[Span]:
             raise record.error(
                 f"the span {slot} from {start} to {end} is not a part of {columns.text}, or not its own text. "
                 "Count characters from 0, up to just after its last."
+            )
+        if isinstance(given, str) and "\n" in text[:end]:
+            raise record.error(
+                "in a table, a line break may count as one character or as two, so offsets after it are not sure. "
+                "Mark the slots in the text, or use JSON Lines."
             )
     return sorted(spans, key=lambda span: (span.start, -span.end))
 

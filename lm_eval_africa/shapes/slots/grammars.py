@@ -24,8 +24,21 @@ def of_brackets(units: Sequence[str], gap: str, intents: Iterable[str], slots: S
     return "\n".join(rules)
 
 
-def of_spans(text: str, most: int, intents: Iterable[str], slots: Sequence[str]) -> str:
-    """Up to `most` spans, each any stretch of the text."""
+def of_spans_in_order(units: Sequence[str], gap: str, intents: Iterable[str], slots: Sequence[str]) -> str:
+    """Spans of whole units, from left to right, so that none comes twice."""
+    rules = ['root ::= " "? intent next0', f"slot ::= {one_of(slots)}", f"intent ::= {one_of(intents)}"]
+    for place, unit in enumerate(map(literal, units)):
+        is_last = place + 1 == len(units)
+        rules.append(f'next{place} ::= (" [" slot " : " from{place})?')
+        rules.append(f"from{place} ::= in{place}" + ("" if is_last else f" | from{place + 1}"))
+        rules.append(
+            f'in{place} ::= {unit} "]"' + ("" if is_last else f" next{place + 1} | {unit} {gap} in{place + 1}")
+        )
+    return "\n".join(rules)
+
+
+def of_any_spans(text: str, most: int, intents: Iterable[str], slots: Sequence[str]) -> str:
+    """Up to `most` spans, each any stretch of the text: they may overlap."""
     starts = " | ".join(f"at{place}" for place, character in enumerate(text) if character != " ")
     rules = [f'root ::= " "? intent (" [" slot " : " words "]"){{0,{most}}}', f"words ::= {starts}"]
     rules += [f"slot ::= {one_of(slots)}", f"intent ::= {one_of(intents)}"]

@@ -1,27 +1,29 @@
 """How an utterance is put to a model, whichever way its slots are scored."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, ClassVar
 
 from lm_eval_africa.catalog.benchmark import by_spelling
-from lm_eval_africa.documents import Document, comparable
+from lm_eval_africa.documents import Document, comparable, label_key
 from lm_eval_africa.errors import unknown
 from lm_eval_africa.files.reading import Record
-from lm_eval_africa.shapes.shape import INVALID, Prediction, Shape
+from lm_eval_africa.shapes.shape import INVALID, Cause, Prediction, Shape
 from lm_eval_africa.shapes.slots import grammars
 from lm_eval_africa.shapes.slots.gold import gold_spans
+from lm_eval_africa.shapes.slots.reader import NO_INTENT, SEVERAL, UNKNOWN_TAG, SlotReader
 from lm_eval_africa.shapes.slots.tokens import OTHER, Span, split
 
 # Without a grammar, an answer with more spans than this is taken to run away.
 _USUAL_SPANS = 4
 # The longest label in tokens is taken to be among this many that are longest in characters.
 _LONGEST_LABELS = 4
+_CAUSES: dict[str, Cause | None] = {"": None, UNKNOWN_TAG: "unknown label", SEVERAL: "several labels"}
 
 
 class Slots(Shape):
-    label_key = "intent"
+    gold_key = "intent"
     document_alone = "{{ text }}"
     prediction_type: ClassVar[Callable[..., Prediction]]
 
@@ -30,8 +32,15 @@ class Slots(Shape):
         """The keys of a document that hold its slots. `spans` are in characters of its utterance."""
 
     @abstractmethod
-    def annotated(self, document: Document) -> str:
-        """The gold answer in a format other than "intent"."""
+    def quoted(self, document: Document) -> list[tuple[str, str]]:
+        """Each gold slot with its words."""
+
+    def bracketed(self, document: Document) -> str:
+        return document["annot_utt"]
+
+    @abstractmethod
+    def units(self, document: Document) -> tuple[Sequence[str], str]:
+        """The pieces of the utterance that a span holds whole, and in GBNF what stands between two."""
 
     @abstractmethod
     def pieces(self, document: Document, prediction: Prediction | None) -> list[tuple[str, str]]:
@@ -54,10 +63,10 @@ class Slots(Shape):
         return (span.slot for span in gold_spans(record, self.benchmark.columns))
 
     def slot_named(self, record: Record, written: str) -> str:
-        if comparable(written) not in self._slot_spellings:
+        if label_key(written) not in self._slot_spellings:
             fix = "" if self.benchmark.is_built_in else f" Correct the row, or list it in {self.benchmark.path}."
             raise record.error(unknown("slot", written, self.slots) + fix)
-        return self._slot_spellings[comparable(written)]
+        return self._slot_spellings[label_key(written)]
 
     @cached_property
     def _slot_spellings(self) -> dict[str, str]:
@@ -113,7 +122,11 @@ class Slots(Shape):
     def answer(self, document: Document) -> str:
         if not document["intent"]:
             return ""
-        return document["intent"] + self.end_mark if self.format == "intent" else self.annotated(document)
+        if self.format == "intent":
+            return document["intent"] + self.end_mark
+        if self.format == "spans":
+            return " ".join([document["intent"], *(f"[{slot} : {words}]" for slot, words in self.quoted(document))])
+        return f"{document['tags'] if self.format == 'tags' else self.bracketed(document)} {document['intent']}"
 
     def longest_answer(self, document: Document, length: Callable[[str], int]) -> int:
         tokens = document["tokens"].split()
@@ -128,10 +141,43 @@ class Slots(Shape):
         return [sorted(labels, key=len)[-_LONGEST_LABELS:] for labels in ([OTHER, *self.slots], self.words)]
 
     def grammar(self, document: Document) -> str:
-        return grammars.of_tags(document["tokens"].split(), self.words, self.slots)
+        tokens = document["tokens"].split()
+        if self.format == "tags":
+            return grammars.of_tags(tokens, self.words, self.slots)
+        if not self.slots:
+            return super().grammar(document)
+        if self.format == "brackets":
+            return grammars.of_brackets(*self.units(document), self.words, self.slots)
+        return self.spans_grammar(document)
+
+    def spans_grammar(self, document: Document) -> str:
+        return grammars.of_spans_in_order(*self.units(document), self.words, self.slots)
+
+    def slot_types(self, document: Document) -> frozenset[str]:
+        return frozenset(slot for slot, _ in self.quoted(document))
 
     def scenario(self, document: Document) -> str:
         return _scenario(document["intent"])
+
+    @cached_property
+    def reader(self) -> SlotReader:
+        return SlotReader(self.words, self.benchmark.labels, self.benchmark.slots, self.format)
+
+    def cause(self, document: Document, text: str) -> Cause | None:
+        statement, fault = self.reader(text, document["tokens"].split())
+        if fault == NO_INTENT:
+            # In a line of tags with no intent, the last tag takes its place.
+            return "no label" if statement.intent in ("", OTHER, *self.slots) else "unknown label"
+        return _CAUSES.get(fault, "wrong length")
+
+    def read_label(self, text: str) -> str:
+        return self.reader.intent_alone(text)
+
+    def opens_with_answer(self, document: Document, text: str) -> bool:
+        return self.reader.opens_with_answer(text, document["tokens"].split())
+
+    def given_answer(self, document: Document, text: str) -> str:
+        return self.reader.given_answer(text, document["tokens"].split())
 
     def values(self, document: Document, prediction: Prediction) -> dict[str, Any]:
         if self.spec.family.ranks:

@@ -6,14 +6,14 @@ from hypothesis import strategies as st
 from support import plan
 
 from lm_eval_africa.results.exports.massive import submission_row
-from lm_eval_africa.shapes.slots.tag_reader import Annotation
-from lm_eval_africa.shapes.slots.tokens import bracketed
+from lm_eval_africa.shapes.slots.by_tokens import Annotation
+from lm_eval_africa.shapes.slots.tokens import bracketed, tagged
 
 TOKENS = ["six", "to", "six", "on", "friday"]
 TAGS = "Other Other time Other date"
 GOLD = Annotation("alarm_set", TAGS)
 MARKED = "six to [time : six] on [date : friday]"
-SHAPES = {form: plan("massive_sample", format=form).shape for form in ("tags", "brackets")}
+SHAPES = {form: plan("massive_sample", format=form).shape for form in ("tags", "brackets", "spans")}
 
 
 def read_annotation(answer, tokens, form):
@@ -90,6 +90,73 @@ def test_brackets_are_aligned_to_the_right_one_of_equal_words(answer):
     assert read_annotation(answer, TOKENS, "brackets") == GOLD
 
 
+PER_TOKEN = list(zip(TOKENS, TAGS.split(), strict=True))
+
+
+@pytest.mark.parametrize("form", SHAPES)
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "alarm_set [time : six] [date : friday]",
+        "Alarm set: [six : time], [friday : date]",
+        "alarm_set\n[time = six]\n[date = friday]",
+        "six to [six](time) on [friday](date) alarm_set",
+        "O O B-time O B-date alarm_set",
+        "alarm_set Other Other time Other date",
+        "\n".join(f"{token}\t{tag}" for token, tag in PER_TOKEN) + "\nalarm_set",
+        "| Token | Tag |\n|---|---|\n"
+        + "\n".join(f"| {a} | {b} |" for a, b in PER_TOKEN)
+        + "\n\n**Intent:** alarm_set",
+        "Intent: alarm_set\nSlots: time: six, date: friday",
+        "time: six\ndate: friday\nperson: none\nintent: alarm_set",
+        '{"intent": "alarm_set", "slots": {"time": ["six"], "date": {"value": "friday"}, "person": null}}',
+        '{"slots": [{"type": "time", "value": "six"}, {"slot": "date", "text": "friday"}], "intent": "alarm_set"}',
+        '{"intent": "alarm_set", "time": "six", "date": "friday"}',
+        'Intent: alarm_set\n[{"name": "time", "value": "six"}, {"name": "date", "value": "friday"}]',
+        "At first I considered [person : friday], but no.\nLabel: alarm_set [time : six] [date : friday]",
+        "alarm_query [time : six]\nWait, that is wrong.\nalarm_set [time : six] [date : friday]",
+        "- six: time\n- friday: person\n\nLabel: alarm_set [time : six] [date : friday]",
+        "Annotate: is it windy\nLabel: weather_query [weather_descriptor : windy]\n\n"
+        "Annotate: six to six on friday\nLabel: alarm_set [time : six] [date : friday]",
+        "alarm_set [time : six] [date : friday]\n\nAnnotate: is it windy\nLabel: weather_query",
+        "alarm_set [time : six] [date : friday]\nHere [time : six] is the hour, as in [slot : words].",
+        "The intent is alarm_set, and the slots are [time : six] and [date : friday].",
+        f"So the labelling is {TAGS} alarm_set",
+    ],
+)
+def test_one_reader_takes_the_final_answer_in_any_form(answer, form):
+    assert SHAPES[form].read({"tokens": " ".join(TOKENS), "tags": TAGS}, answer) == GOLD
+
+
+@pytest.mark.parametrize("form", SHAPES)
+def test_the_hard_replies_are_read_whatever_format_was_asked_for(reference, form):
+    cases = json.loads((reference / "cases/hard_answers.json").read_text())
+    tokens, tags = tagged(cases["annot_utt"], by_character=False)
+    found = [read_annotation(row["output"], tokens, form) for row in cases["slots"]]
+    assert found == [Annotation(cases["intent"], " ".join(tags))] * len(found)
+
+
+@pytest.mark.parametrize("form", SHAPES)
+@pytest.mark.parametrize(
+    "answer", ["six to six on friday alarm_set", "Sorry, no idea about six.", "alarm_set [six : on]"]
+)
+def test_words_of_the_utterance_or_of_prose_never_become_slot_types(answer, form):
+    found = read_annotation(answer, TOKENS, form)
+    assert set(found.tags.split()) <= {"Other", "?"} and not found.strays
+
+
+@given(
+    st.lists(st.sampled_from(["Other", "time", "date", "car", "x_y"]), max_size=6),
+    st.sampled_from(["alarm_set", "wake_up", "date"]),
+    st.sampled_from(list(SHAPES)),
+)
+def test_a_bare_line_of_tags_is_cut_or_padded_under_any_format(tags, intent, form):
+    tags = [*tags, "Other"]
+    found = read_annotation(" ".join([*tags, intent]), TOKENS, form)
+    assert (found.intent, found.tags.split()) == (intent, [*tags, *["Other"] * 5][:5])
+    assert bool(found.fault) == (intent != "alarm_set" or len(tags) != 5 or bool({"car", "x_y"} & set(tags)))
+
+
 def test_a_list_of_slots_takes_free_places_in_order():
     found = read_annotation("- [date : Friday]\n- [time : six]\n- [time : six]\nalarm_set", TOKENS, "brackets")
     assert found == Annotation("alarm_set", "time Other time Other date")
@@ -132,6 +199,6 @@ pieces = st.sampled_from(
 )
 
 
-@given(st.lists(st.text() | pieces), st.sampled_from(["tags", "brackets"]))
+@given(st.lists(st.text() | pieces), st.sampled_from(list(SHAPES)))
 def test_no_string_crashes_the_parser(parts, form):
     assert len(read_annotation("".join(parts), TOKENS, form).tags.split()) == len(TOKENS)

@@ -4,8 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lm_eval_africa.catalog.benchmark import Label
-from lm_eval_africa.shapes.slots.span_reader import SpanReader
+from lm_eval_africa.catalog.benchmark import Benchmark, Label, Language
+from lm_eval_africa.catalog.names import Catalog
+from lm_eval_africa.catalog.options import Options
+from lm_eval_africa.shapes.choosing import shape_of
 from lm_eval_africa.shapes.slots.tokens import Span, marked
 
 INTENTS = ["balance", "send money", "time"]
@@ -14,14 +16,14 @@ SPANS = [("person", "Juma"), ("TIME", "3:00")]
 LISTED, MARKED = "[person : Juma] [TIME : 3:00]", "send my balance to [person : Juma] at [TIME : 3:00]"
 
 
-def reader(form):
-    return SpanReader(
-        {name: name for name in INTENTS}, list(map(Label, INTENTS)), [Label("person"), Label("TIME")], form
-    )
+def shape(form):
+    labels, slots = tuple(map(Label, INTENTS)), (Label("person"), Label("TIME"))
+    benchmark = Benchmark("mine", "slots", "rows.csv", (Language("eng"),), labels=labels, slots=slots)
+    return shape_of(Catalog([benchmark]).tasks["mine_eng"], Options(format=form))
 
 
-def read(answer, form="spans", text=TEXT):
-    return reader(form)(answer, text.split(), text)
+def read(answer, form="spans"):
+    return shape(form).read({"utt": TEXT, "tokens": TEXT}, answer)
 
 
 @pytest.mark.parametrize("form", ["spans", "brackets", "tags"])
@@ -49,9 +51,9 @@ def test_an_answer_is_read_in_any_format(answer, form):
     ("answer", "expected"),
     [
         (MARKED, ("", SPANS, "no known intent")),
-        (f"{MARKED} pay_bill", ("", SPANS, "no known intent")),
+        (f"{MARKED} pay_bill", ("pay_bill", SPANS, "no known intent")),
         (f"balance or send money {LISTED}", ("", SPANS, "no known intent")),
-        ("send money [place : Lamu]", ("send money", [("place", "Lamu")], "unknown slot")),
+        ("send money [place : Lamu]", ("send money", [("place", "Lamu")], "unknown tag")),
         ("send money [person : ] [Other : my]", ("send money", [], "")),
         ("person send money", ("send money", [("person", "send")], "1 tags for 7 tokens")),
     ],
@@ -65,7 +67,7 @@ def test_a_faulty_answer_is_still_scored(answer, expected):
     [(f"send money {LISTED}", True), ("send money [pers", True), ("It may be send money", False), (MARKED, False)],
 )
 def test_a_mention_is_not_a_whole_answer(line, is_whole):
-    assert reader("spans").is_whole_answer(line, TEXT.split(), TEXT) == is_whole
+    assert bool(shape("spans").given_answer({"tokens": TEXT}, line)) == is_whole
 
 
 @given(st.lists(st.tuples(st.sampled_from(["person", "TIME"]), st.integers(0, 25), st.integers(2, 6)), max_size=5))
@@ -83,4 +85,5 @@ pieces = st.sampled_from([*'[]:{}\n "', "TIME", "time", "Other", "Intent:", "Jum
 
 @given(st.lists(st.text() | pieces))
 def test_no_string_crashes_the_parser(parts):
-    assert read("".join(parts)).intent in ("", *INTENTS)
+    found = read("".join(parts))
+    assert found.intent in INTENTS or found.fault
