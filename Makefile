@@ -8,8 +8,8 @@ BIN = .venv/bin
 
 demo: .venv/.hf
 	rm -rf demo
-	$(BIN)/lm_eval --model hf --model_args pretrained=HuggingFaceTB/SmolLM2-135M-Instruct,dtype=float32 \
-		--device cpu --batch_size auto --tasks masakhanews_sample,massive_sample --num_fewshot 4 --apply_chat_template \
+	$(BIN)/lm_eval --model hf --model_args pretrained=HuggingFaceTB/SmolLM2-360M-Instruct,dtype=float32 \
+		--device cpu --batch_size auto --tasks masakhanews_sample,massive_sample,massive_sample_intent --num_fewshot 12 --apply_chat_template \
 		--log_samples --output_path demo/run
 	$(BIN)/lm-eval-africa report demo/run -o demo/report.html
 

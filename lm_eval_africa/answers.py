@@ -22,7 +22,7 @@ _TURN_ENDS = re.compile(
     r"</s>|<eos>|<end_of_turn>|<turn\|>|<[|｜](?:im_end|eot|eom|end|return)[\w▁]{0,24}[|｜]>", re.IGNORECASE
 )
 _MARKUP = re.compile(
-    r"<[|｜][\w▁]{1,32}[|｜]>|</?(?:s|pad|b|i|em|strong|code|p)>|</answer>"
+    r"<[|｜][\w▁]{1,32}[|｜]>|</?(?:s|pad|b|i|em|strong|code|p)>|</answer>|~~[^~\n]{1,300}~~"
     r"|```(?:(?:json|jsonl|text|txt|plain|plaintext|markdown|md|yaml|python|bash|output)\n)?"
 )
 _MARKED = re.compile(r"<answer>|\\boxed(?=\{)(?:\{\\text(?:bf)?)?", re.IGNORECASE)

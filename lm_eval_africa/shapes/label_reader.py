@@ -22,33 +22,51 @@ _CLAUSE_END = _words(r"[.;:!?\n,—–]| - |\b(?:but|however|so|and|yet|because|
 _DENIAL = _words(
     r"\b(?:not(?! only)|no(?! doubt)|none|neither|nor|non|nothing|never|cannot|unable|without|unrelated|unlikely"
     r"|(?:rather|more|other) than|instead of|(?:difficult|hard|impossible) to)\b|n['’]t\b|\[ \]|[✗✘❌]"
+    r"|\b(?:than an?|less about)\W*$|^\W*over\W*$"
 )
 _DENIED_AFTER = _words(
-    rf"{_WRAP}[:=–—|→-]*{_WRAP}(?:(?:no|none|false|n/a|0%?)(?=[^\w ]|$| [-–—(])|not\b|unlikely|[✗✘❌])"
+    rf"{_WRAP}[:=–—|→-]*{_WRAP}(?:(?:no|none|false|n/a|0%?(?!\.\d))(?=[^\w ]|$| [-–—(])|[✗✘❌]|unlikely|less likely"
+    r"|not (?:really|relevant|applicable|at all|mentioned|likely|the|an?)\b)"
+    rf"|{_WRAP}:{_WRAP}no \w"
     rf"|{_WRAP}(?:is|does|would|seems?)(?: not|n['’]t)\b"
 )
-_ASKED = re.compile(r"[^.!\n:]*\?(?!\W{0,4}[Yy]es\b)")
+_ASKED = _words(r"(?!, (?:I think|maybe|perhaps|probably))[^.!\n:]*\?(?!\W{0,4}yes\b)")
 _ASIDE = _words(
     r"\b(?:(?:al)?though|while|despite|mention\w*|touch\w*|secondary|second|sub-? ?(?:topic|category)|"
-    r"(?:other|related|possible|alternative) (?:topic|category|label)s?|at first|might think)\b[^.;\n]{0,40}$"
+    r"(?:other|related|possible|alternative) (?:topic|category|label)s?|at first|initially|might think"
+    r"|(?:bit|hint|touch|elements?) of|some|e\.g\.?,?|such as|for example)(?!\w)[^.;\n]{0,40}$"
 )
-_RETRACTION = _words(r"\b(?:wait\b|actually,|on second thought|correction\b|i mean\b|scratch that|but no\b)")
+_SINCE_A_COMMA = re.compile(r"(?<!e\.g\.), ")
+_SUPPOSED = _words(
+    r"\b(?:if(?! i\b| forced)|could argue|(?:one|some) (?:could|would|might|may))\b(?:(?!\bbut\b)[^.\n])*$"
+)
+_RETRACTION = _words(
+    r"\b(?:wait\b|actually,|(?:but|is|['’]s) actually|on (?:second thought|reflection)|correction\b|i meant?\b"
+    r"|scratch that|(?:but|hmm+,?) no[.,!])"
+)
 # A base model goes on to invent the next example.
-_NEXT_EXAMPLE = re.compile(r"\n[*#]* ?(?:Article|Text|Annotate|Story|Headline|Question)\**:")
+_NEXT_EXAMPLE = re.compile(r"\s[*#]* ?(?:(?:Article|Text|Annotate|Story|Headline|Question)\**:|Example \d)")
 
 # The kinds of evidence.
 _LINK = rf"{_WRAP}(?:[:=–—-]|\n|\b(?:is|are|would be|should be|will be)\b)[\W_]{{0,12}}$"
 _ANSWER = _words(rf"\b(?:answer|final {_NOUN}|my response){_LINK}")
 _VERB = (
-    r"\b(?:is|are|be|['’]s|as|about|under|in|to|of|on|regarding|choose|pick|say|select|with|fits|has|expresses)"
+    r"\b(?:is|are|be|['’]s|as|about|under|in|to|(?:topic|category|label) of|on|regarding|choose|pick|say|select|go with"
+    r"|fits|has|expresses|mostly|mainly|primarily)"
     r"(?: (?:an?|the|clearly|mainly|mostly|primarily|probably|likely|most|really|definitely|best|therefore)){0,3}"
 )
 _THEREFORE = _words(
     rf"\b(?:therefore|so|thus|hence|overall|in conclusion|in short|conclusion|verdict)\b"
     rf"(?:[^.\n]{{0,70}}(?:{_VERB}|:)|,)[\W_]{{1,12}}$"
 )
+_PREFERRED = _words(rf"\b(?:leans? towards?|leaves|makes (?:it|this) an?|(?:go|going) with|settle on) {_WRAP}$")
+_BEST = _words(
+    rf"{_WRAP}(?:(?:fits|works) (?:best|better)"
+    r"|(?:is|seems|would be) (?:to be )?the (?:best|better|closest|most|right|correct))"
+)
 _FIELD = _words(rf"(?:\b{_NOUN}(?: (?:of|for) th(?:e|is) [\w ]{{1,20}})?|<{_NOUN}>){_WRAP}(?:[:=–—>]|\n)[\W_]{{0,12}}$")
-_TICK = _words(rf"{_WRAP}[:=–—|→?-]*{_WRAP}(?:(?:yes|true)\b|[✓✔✅])")
+_TICK = _words(rf"{_WRAP}[:=–—|→?-]*{_WRAP}(?:(?:yes|true|most likely|(?:strong|best) (?:match|fit))\b|[✓✔✅])")
+_SCORE = re.compile(rf"{_WRAP}[:=–—|-]?{_WRAP}(\d{{1,3}}(?:\.\d+)?)%?(?:[^\w ]|$| [-–—(|])")
 _TICKED = _words(rf"(?:\[x\]|[✓✔✅☑]){_WRAP}$")
 _LINE_START = re.compile(rf"\n{_WRAP}{_BULLET}{_WRAP}$")
 _LINE_END = re.compile(r"(?:[^\w\n]|_)*(?:\n|$)")
@@ -62,10 +80,14 @@ _PHRASE_END = _words(
     rf"{_WRAP}(?:[^\w\s'’-]|\n|$|- |-related|"
     rf"\b(?:{_NOUN}|news|article|story|because|since|as|due|given|but|(?:al)?though|rather|not|with|in nature)\b)"
 )
-_CONTRAST = _words(r"\b(?:but|however|really|actually|instead|rather)\b")
+_CONTRAST = _words(r"\b(?:but|however|really|actually|instead|rather|meant)\b")
 _ALSO = _words(r"\b(?:also|or|as well|equally|alternatively)\b")
 _DECLINES = _words(r"\bnone of the\b|\bnot (?:one of|among|in) the (?:\w+ )?(?:option|list|categor|topic|label)")
-_FIELD_WITH_VALUE = _words(rf"\b(?:{_NOUN}|answer){_WRAP}:{_WRAP}\w")
+_REFUSES = _words(r"\b(?:sorry|apolog\w+|decline|unable|cannot|can['’]t|won['’]t|prevents?|guidelines|please)\b")
+_ANOTHER_ANSWER = _words(
+    rf"{_WRAP}(?:(?:{_NOUN}|answer){_WRAP}:{_WRAP}[^\W\d][\w /&-]{{0,30}}"
+    rf"|(?!sure|ok|yes|hi\b|hello|certainly|hm|well|alright|thanks|interesting)\w+){_WRAP}[.\n]"
+)
 # A sentence that lists this many labels recites the choices.
 _RECITAL = 4
 # A reply of up to this many words that names no label has named something else.
@@ -102,7 +124,7 @@ class LabelReader:
             return INVALID, "several labels"
         if labels and labels <= self._offered:
             return min(labels), None
-        names_another = labels or 0 < len(text.split()) <= _SHORT_REPLY or _FIELD_WITH_VALUE.search(text)
+        names_another = labels or 0 < len(text.split()) <= _SHORT_REPLY or _ANOTHER_ANSWER.match(f"{text}\n")
         return INVALID, "unknown label" if names_another and not _DECLINES.search(text) else "no label"
 
     def opening_answer(self, text: str) -> str:
@@ -135,12 +157,16 @@ def _in_force(text: str, mentions: Sequence[Mention]) -> list[Mention]:
     kept = []
     for mention in mentions:
         is_denied = _DENIAL.search(_CLAUSE_END.split(mention.before)[-1]) or _DENIED_AFTER.match(mention.after)
-        is_whole_reply = not any(map(str.isalpha, mention.before + mention.after))
+        is_whole_reply = mention.is_first and not any(map(str.isalpha, mention.before + mention.after))
         if is_whole_reply or not (is_denied or _ASKED.match(mention.after)):
             kept.append(mention)
-    last_verdict = max((mention.start for mention in kept if _PHRASE_END.match(mention.after)), default=0)
+    last_verdict = max((mention.start for mention in kept if _ends_its_phrase(mention)), default=0)
     retracted_up_to = max((found.end() for found in _RETRACTION.finditer(text, 0, last_verdict)), default=0)
     return [mention for mention in kept if mention.start >= retracted_up_to]
+
+
+def _ends_its_phrase(mention: Mention) -> bool:
+    return bool(_PHRASE_END.match(mention.after) or _BEST.match(mention.after))
 
 
 def _labels(mentions: Iterable[Mention]) -> set[str]:
@@ -149,16 +175,31 @@ def _labels(mentions: Iterable[Mention]) -> set[str]:
 
 def _in_the_main_line(mentions: Sequence[Mention]) -> list[Mention]:
     """Not those of an aside, such as "although it mentions health" or "Secondary topic: health"."""
-    return [mention for mention in mentions if not _ASIDE.search(mention.before.rpartition(", ")[2])]
+    return [
+        one
+        for one in mentions
+        if not (_ASIDE.search(_SINCE_A_COMMA.split(one.before)[-1]) or _SUPPOSED.search(one.before))
+    ]
 
 
 def _marked_as_the_answer(text: str, mentions: Sequence[Mention]) -> set[str]:
-    return _labels([mention for mention in mentions if _ANSWER.search(mention.before)][-1:])
+    return _labels([one for one in _in_the_main_line(mentions) if _ANSWER.search(one.before)][-1:])
 
 
 def _concluded(text: str, mentions: Sequence[Mention]) -> set[str]:
-    concluded = [one for one in _in_the_main_line(mentions) if _THEREFORE.search(one.before)]
-    return _labels([one for one in concluded if _PHRASE_END.match(one.after)][-1:])
+    concluded = []
+    for mention in _in_the_main_line(mentions):
+        is_led_to = _THEREFORE.search(mention.before) or _PREFERRED.search(mention.before)
+        if (is_led_to and _ends_its_phrase(mention)) or _BEST.match(mention.after):
+            concluded.append(mention)
+    return _labels(concluded[-1:])
+
+
+def _first_line(text: str, mentions: Sequence[Mention]) -> set[str]:
+    """It wins over a later field, which a base model writes for an example of its own."""
+    alone = [one for one in mentions[:2] if _LINE_END.match(one.after) and _LINE_START.search(f"\n{one.before}")]
+    is_bare = alone and alone[0].is_first and not alone[0].before.strip(" *")
+    return _labels(alone) if is_bare and len(alone) == 1 and not alone[0].after.lstrip("*").startswith(":") else set()
 
 
 def _in_a_field(text: str, mentions: Sequence[Mention]) -> set[str]:
@@ -168,6 +209,10 @@ def _in_a_field(text: str, mentions: Sequence[Mention]) -> set[str]:
 
 
 def _ticked(text: str, mentions: Sequence[Mention]) -> set[str]:
+    scores = {one: float(found[1]) for one in mentions if (found := _SCORE.match(one.after))}
+    if len(scores) > 1:
+        highest = max(scores.values())
+        return _labels(one for one, score in scores.items() if score == highest)
     return _labels(one for one in mentions if _TICK.match(one.after) or _TICKED.search(one.before))
 
 
@@ -181,6 +226,8 @@ def _standing_alone(text: str, mentions: Sequence[Mention]) -> set[str]:
             opening.append(mention)
     # Several headings, or lines that each open with a label, go through the labels and choose none.
     headings = [one for one in alone if one.before.rstrip(" *").endswith("#") or one.after.lstrip("*").startswith(":")]
+    if len(_labels(alone)) >= _RECITAL and len(mentions) > len(alone):
+        return set()
     if len(headings) > 1:
         return _labels(set(alone) - set(headings))
     opens_the_reply = len(opening) == 1 and not any(map(str.isalpha, text[: opening[0].start]))
@@ -210,17 +257,21 @@ def _stated(text: str, mentions: Sequence[Mention]) -> set[str]:
 
 
 def _only_one_named(text: str, mentions: Sequence[Mention]) -> set[str]:
-    if _DECLINES.search(text):
-        return set()
     main = _in_the_main_line(mentions)
+    another = _ANOTHER_ANSWER.match(text)
+    if not main or _DECLINES.search(text) or (another and main[0].place == 0 and main[0].start > another.end()):
+        return set()
+    if _REFUSES.search(text):
+        main = [one for one in main if _CONTRAST.search(one.before) and _ends_its_phrase(one)]
     return _labels(one for one in main if one.is_own_word) or _labels(main)
 
 
 _EVIDENCE: list[Callable[[str, Sequence[Mention]], set[str]]] = [
     _marked_as_the_answer,
     _concluded,
-    _in_a_field,
     _ticked,
+    _first_line,
+    _in_a_field,
     _standing_alone,
     _emphasised,
     _stated,

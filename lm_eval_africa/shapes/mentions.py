@@ -10,7 +10,7 @@ from lm_eval_africa.catalog.benchmark import Label
 # How many characters are looked at on each side of a mention, which keeps reading linear.
 REACH = 100
 _JOINS = re.compile(
-    r"(?:[^\w\n.;:!?]|_){0,8}(?:(?:or|and|and/or|nor)(?: maybe| perhaps| possibly)?[\W_]{1,6})?", re.IGNORECASE
+    r"(?:[^\w\n.;:!?✓✔✅✗✘❌]|_){0,8}(?:(?:or|and|and/or|nor)(?: maybe| perhaps| possibly)?[\W_]{1,6})?", re.IGNORECASE
 )
 
 
@@ -28,6 +28,8 @@ class Mention:
     after: str
     # Whether `before` goes back to the start of the text.
     is_first: bool
+    # Among all mentions of the text.
+    place: int
 
 
 class MentionFinder:
@@ -53,18 +55,22 @@ class MentionFinder:
         """`text` is in NFC."""
         joined: list[list[re.Match[str]]] = []
         for found in self._word.finditer(text):
-            if joined and _JOINS.fullmatch(text, joined[-1][-1].end(), found.start()):
+            is_joined = joined and _JOINS.fullmatch(text, joined[-1][-1].end(), found.start())
+            # "Of health and sports, health fits best" is a list and then a choice.
+            if is_joined and all(word.lastindex != found.lastindex for word in joined[-1]):
                 joined[-1].append(found)
             else:
                 joined.append([found])
-        mentions = []
+        mentions: list[Mention] = []
         previous_end = 0
         for words in joined:
             start, end = words[0].start(), words[-1].end()
             labels, are_own = zip(*(self._meanings[(word.lastindex or 1) - 1] for word in words), strict=True)
             since = max(previous_end, start - REACH)
             before, after = text[since:start], text[end : end + REACH]
-            mentions.append(Mention(frozenset(labels), any(are_own), start, end, before, after, since == 0))
+            mentions.append(
+                Mention(frozenset(labels), any(are_own), start, end, before, after, since == 0, len(mentions))
+            )
             previous_end = end
         return mentions
 

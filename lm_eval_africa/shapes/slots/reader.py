@@ -3,49 +3,25 @@
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from lm_eval_africa.answers import final_text, json_object
 from lm_eval_africa.catalog.benchmark import Label
 from lm_eval_africa.shapes.label_reader import LabelReader
 from lm_eval_africa.shapes.shape import INVALID
-from lm_eval_africa.shapes.slots.alignment import Quote, fold
+from lm_eval_africa.shapes.slots.alignment import fold
+from lm_eval_africa.shapes.slots.loose import loose_quotes
+from lm_eval_africa.shapes.slots.scanning import Candidate, Scanned, Scanner
 from lm_eval_africa.shapes.slots.statements import Parser, Statement
 from lm_eval_africa.shapes.slots.tokens import OTHER
 from lm_eval_africa.shapes.slots.vocabulary import PUNCTUATION, Names, Utterance
 
 NO_INTENT, UNKNOWN_TAG, SEVERAL = "no known intent", "unknown tag", "several answers"
 
-_BULLET = re.compile(r"\s*(?:[-*+•]|\d{1,3}[.):])\s+")
-# What leads into a statement on its line, such as "**Slots:**" or "Sure, here it is:".
-_CUE = re.compile(r"[^\[\]:：|]{1,120}[:：][*_]*|\W*(?:sure|ok|okay)[!.,]", re.IGNORECASE)
-_ANSWER_CUE = re.compile(r"\b(?:answer|label|output|result|final|annotation)\b[^:]{0,20}:\W*$", re.IGNORECASE)
-_RETRACTION = re.compile(
-    r"\b(?:wait|actually|correction|corrected|sorry|oops|mistake|revised|instead|second thought|wrong|incorrect)\b",
-    re.IGNORECASE,
-)
-_ALTERNATIVE = re.compile(r"\W*(?:or|alternatively)\b", re.IGNORECASE)
-_REQUEST = re.compile(r"\W*annotate\W*:", re.IGNORECASE)
+_OPEN_BRACKET = re.compile(r"\[[\w ]+:[^\[\]\n]+$")
+_LEFTOVERS = re.compile(r"[{}\\]|, *[\w ]+[:=]")
 _SENTENCE = re.compile(r"(?:The|This|That|It|So|Here|My) ")
 _BARE_WORDS = re.compile(r"[\w-]+(?:[ \t]+[\w-]+)*")
-
-
-@dataclass
-class _Candidate:
-    statement: Statement
-    # Whether a cue such as "Answer:" leads into it, and whether it follows the one before it as another choice.
-    is_marked: bool
-    is_alternative: bool
-    # The entries of a list, as far as it has been read.
-    entries: list[Quote] = field(default_factory=list)
-
-
-@dataclass
-class _Reply:
-    candidates: list[_Candidate] = field(default_factory=list)
-    # The lines that state no slots, and among them the intents that stand on a line alone or after a cue.
-    prose: list[str] = field(default_factory=list)
-    plain_intents: list[str] = field(default_factory=list)
 
 
 class SlotReader:
@@ -53,17 +29,21 @@ class SlotReader:
         self._names = Names([intent for intent in intents if intent.name in offered], slots)
         # In a sentence, "play music" is not the intent play_music.
         self._intent_in, self._format = LabelReader(offered, intents, is_loose=False), form
+        self._scan = Scanner(self._names, self._intent_in)
 
     def __call__(self, answer: str, tokens: Sequence[str]) -> tuple[Statement, str]:
         """The final answer, and why it counts as invalid. That is empty if it does not."""
         utterance = Utterance(tokens)
         statement = self._bare_tags(answer.strip(), utterance)
         if statement is None:
-            text = unicodedata.normalize("NFC", final_text(answer))
+            text = unicodedata.normalize("NFC", final_text(answer)).replace(" Annotate:", "\nAnnotate:")
+            if _OPEN_BRACKET.search(text[-200:]) and "\n" not in text:
+                text += "]"
             statement = self._bare_tags(text.rstrip("."), utterance) or self._final(text, utterance)
         if statement is None:
             return Statement(), SEVERAL
-        if statement.tags is None and not (statement.quotes or statement.is_copy) and self._format == "tags":
+        if self._format == "tags" and answer.strip() == statement.intent:
+            # A line of no tags.
             statement.tags = []
         return statement, self._fault(statement, len(tokens))
 
@@ -75,7 +55,7 @@ class SlotReader:
     def opens_with_answer(self, text: str, tokens: Sequence[str]) -> bool:
         first, line_break, rest = text.partition("\n")
         reply = self._scan(first, Utterance(tokens))
-        if reply.plain_intents:
+        if set(reply.plain_intents) & self._names.intents:
             # Slots may follow on the next lines.
             return self._format == "spans" and rest.startswith("\n") and "slot" not in rest[:40].lower()
         return bool(line_break) and any(self._is_whole(one.statement) for one in reply.candidates)
@@ -83,7 +63,7 @@ class SlotReader:
     def given_answer(self, text: str, tokens: Sequence[str]) -> str:
         """The part of an unfinished text that holds its answer. Empty if it has given none."""
         # The cut may have fallen inside a bracket, or inside a last line that does not matter.
-        for kept in re.sub(r"\[[^\]\n]*$", "", text[-200:]).join([text[:-200], ""]), text.rpartition("\n")[0]:
+        for kept in text[:-200] + re.sub(r"\[[^\]\n]*$", "", text[-200:]), text.rpartition("\n")[0]:
             reply = self._scan(kept, Utterance(tokens))
             stated = [one.statement for one in reply.candidates if one.statement.is_plain]
             if any(map(self._is_whole, stated)) or (reply.plain_intents and (stated or self._format == "spans")):
@@ -128,30 +108,44 @@ class SlotReader:
 
     def _final(self, text: str, utterance: Utterance) -> Statement | None:
         """None if several answers stand on an equal footing."""
-        fields = _json_fields(text)
+        parser, fields = Parser(self._names, utterance), _json_fields(text)
+        statement = parser.json(fields) if fields else None
+        if statement:
+            named = fields.get("pred_intent") or fields.get("intent") or ""
+            outside = text.partition("{")[0] + text.rpartition("}")[2]
+            written = named.strip() if isinstance(named, str) else ""
+            mentioned = self._intent_in(f"{named} {outside}")
+            statement.intent = self._names.intent(written) or written or ("" if mentioned == INVALID else mentioned)
+            return statement
         if fields:
-            named = next((str(fields[key]) for key in ("pred_intent", "intent") if fields.get(key)), "")
-            if statement := Parser(self._names, utterance).json(fields):
-                outside = text.partition("{")[0] + text.rpartition("}")[2]
-                return replace(statement, intent=self._names.intent(named) or named.strip() or self._mentioned(outside))
             text = "\n".join(f"{key}: {value}" for key, value in fields.items())
         reply = self._scan(text, utterance)
         statement = self._best(reply.candidates, utterance)
-        if statement and statement.intent not in self._names.intents:
-            intents = set(reply.plain_intents)
-            named = min(intents) if len(intents) == 1 else self._mentioned("\n".join(reply.prose))
-            if not named and len(intents) > 1:
-                return None
-            is_one_name = len(reply.prose) == 1 and len(reply.prose[0].split()) == 1
-            statement.intent = named or statement.intent or (reply.prose[0].strip(PUNCTUATION) if is_one_name else "")
+        if statement is None:
+            return None
+        if _may_be_misread(statement, utterance):
+            loose = parser.listed(loose_quotes("\n".join(reply.lines), self._names, utterance))
+            if loose.quotes or loose.tags:
+                statement = replace(loose, intent=statement.intent)
+        if statement.intent not in self._names.intents:
+            intent = self._intent_apart(reply, statement.intent)
+            return None if intent is None else replace(statement, intent=intent)
         return statement
 
-    def _mentioned(self, prose: str) -> str:
-        intent = self._intent_in(prose)
-        return "" if intent == INVALID else intent
+    def _intent_apart(self, reply: Scanned, unknown: str) -> str | None:
+        """The intent that stands on a line of its own, or else in a sentence. None if there are several."""
+        if len(set(reply.plain_intents)) == 1:
+            return reply.plain_intents[0]
+        named, cause = self._intent_in.read("\n".join(reply.prose))
+        if cause is None:
+            return named
+        if cause == "several labels":
+            return None
+        is_one_name = len(reply.prose) == 1 and len(reply.prose[0].split()) == 1
+        return unknown or (reply.prose[0].strip(PUNCTUATION) if is_one_name else "")
 
-    def _best(self, candidates: Sequence[_Candidate], utterance: Utterance) -> Statement | None:
-        def rank(candidate: _Candidate) -> tuple[bool, ...]:
+    def _best(self, candidates: Sequence[Candidate], utterance: Utterance) -> Statement | None:
+        def rank(candidate: Candidate) -> tuple[bool, ...]:
             one = candidate.statement
             fits = all(utterance.holds(quote.words) for quote in one.quotes)
             fits = fits and (one.tags is None or len(one.tags) == len(utterance.tokens))
@@ -169,62 +163,6 @@ class SlotReader:
             return None
         return best[-1].statement
 
-    def _scan(self, text: str, utterance: Utterance) -> _Reply:
-        parser, reply = Parser(self._names, utterance), _Reply()
-        # The prose since the last statement, and whether the next statement answers another request.
-        lead, is_foreign = "", False
-        for whole in filter(str.strip, text.splitlines()):
-            bullet = _BULLET.match(whole)
-            line = whole[bullet.end() if bullet else 0 :].strip()
-            if _REQUEST.match(line):
-                is_foreign = utterance.folded not in fold(line)
-                if reply.candidates or reply.plain_intents:
-                    # A base model has gone on to invent the next request.
-                    break
-                continue
-            cue, statement, entries = self._parts(parser, line, is_entry=bool(bullet) or line.startswith("|"))
-            intent = None if statement and statement.is_copy else self._names.intent(line[len(cue) :])
-            if is_foreign and (statement or intent):
-                is_foreign = False
-                continue
-            if (statement or intent) and _RETRACTION.search(lead + cue):
-                _retract(reply, slots_too=statement is not None)
-            is_marked = bool(_ANSWER_CUE.search(cue or lead))
-            if intent or statement is None:
-                reply.prose.append(whole)
-                reply.plain_intents += filter(None, [intent])
-                is_a_rule = not line.strip("|-: ")
-                lead = lead if is_a_rule else line[-200:]
-            else:
-                is_next = bool(reply.candidates) and not (lead or cue)
-                is_alternative = is_next or bool(_ALTERNATIVE.match(cue or lead or line))
-                candidate = _Candidate(statement, is_marked, is_alternative, entries)
-                if not (is_next and _continues(reply.candidates[-1], candidate)):
-                    reply.candidates.append(candidate)
-                if not statement.is_plain:
-                    reply.prose.append(re.sub(r"\[[^\[\]]*\]", " ", whole))
-                lead = "" if statement.is_plain else line[-200:]
-        for candidate in reply.candidates:
-            if candidate.entries:
-                candidate.statement = replace(parser.listed(candidate.entries), intent=candidate.statement.intent)
-        return reply
-
-    def _parts(self, parser: Parser, line: str, is_entry: bool) -> tuple[str, Statement | None, list[Quote]]:
-        """A line's cue, its statement, and its entries if it is part of a list."""
-        found = _CUE.match(line)
-        cue = found[0] if found else ""
-        intent = self._names.intent(cue) or ""
-        if "[" not in line:
-            if entries := parser.pairs(line, is_entry):
-                return "", Statement(), entries
-            if cue and (entries := parser.pairs(line[len(cue) :], False)):
-                return cue, Statement(intent), entries
-        statement = parser.line(line)
-        after_the_cue = parser.line(line[len(cue) :]) if cue and not (statement and statement.is_copy) else None
-        if after_the_cue and (after_the_cue.is_plain or not statement):
-            return cue, replace(after_the_cue, intent=after_the_cue.intent or intent), []
-        return ("" if statement else cue), statement, []
-
 
 def _json_fields(text: str) -> dict[str, object]:
     """A bare list of objects is taken for the slots."""
@@ -235,37 +173,14 @@ def _json_fields(text: str) -> dict[str, object]:
     return fields
 
 
-def _retract(reply: _Reply, slots_too: bool) -> None:
-    reply.prose.clear()
-    if slots_too:
-        # Its intent stands until another is given.
-        reply.plain_intents = [one.statement.intent for one in reply.candidates if one.statement.intent][-1:] or (
-            reply.plain_intents
-        )
-        reply.candidates.clear()
-    else:
-        reply.plain_intents.clear()
-        for candidate in reply.candidates[-1:]:
-            candidate.statement.intent = ""
-
-
-def _continues(earlier: _Candidate, later: _Candidate) -> bool:
-    """Add a line to the statement above it, if it is more of the same."""
-    first, second = earlier.statement, later.statement
-    if not (first.is_plain and second.is_plain) or first.is_copy or second.is_copy or (first.intent and second.intent):
-        return False
-    if earlier.entries or later.entries:
-        if not (earlier.entries and later.entries):
-            return False
-        earlier.entries += later.entries
-    elif first.tags is not None and second.tags is not None and not first.intent and len(second.tags) == 1:
-        first.tags += second.tags
-    elif first.tags is None and second.tags is None:
-        first.quotes += second.quotes
-    else:
-        return False
-    first.intent = first.intent or second.intent
-    return True
+def _may_be_misread(statement: Statement, utterance: Utterance) -> bool:
+    """It has no slots, tags of the wrong number, or pieces of some notation among its words."""
+    if statement.tags is not None:
+        return len(statement.tags) != len(utterance.tokens)
+    leftovers = [quote for quote in statement.quotes if _LEFTOVERS.search(quote.words)]
+    if all(quote.slot == "?" for quote in statement.quotes):
+        return True
+    return any(fold(quote.words) not in utterance.folded for quote in leftovers)
 
 
 def _from_prose(statements: Sequence[Statement], utterance: Utterance) -> Statement:

@@ -16,6 +16,7 @@ _SEPARATOR = re.compile(r"[:：=]")
 _PAIR_SEPARATOR = re.compile(r"[:：=→|\t]|->|=>| [-–—] ")
 _WORD_AND_TAG = re.compile(r"(?<!\S)(\S+?)(?:/| ?\()([\w-]+)\)?(?!\S)")
 _COMMENT = re.compile(r" \([^()]*\)")
+_TAG_IN_PARENTHESES = re.compile(r"^([^()]+) \(([\w-]+)\)$")
 _NAME = re.compile(r"[A-Za-z][\w-]*")
 _NOTHING = {"", "none", "null", "n/a", "na", "-", "unknown", "unspecified", "notspecified"}
 _SLOT_KEYS = ("slot", "slot_type", "slot_name", "type", "tag", "label", "entity", "name")
@@ -98,12 +99,15 @@ class Parser:
         """The utterance, with at most an intent before or after it."""
         copy = self._utterance.folded.strip(PUNCTUATION) or self._utterance.folded
         before, found, after = fold(text).partition(copy)
-        rest = f"{before}{re.sub(r'[(].*', '', after)}".strip(PUNCTUATION)
+        if not self._names.intent(after):
+            after = after.partition("(")[0]
+        rest = f"{before}{after}".strip(PUNCTUATION)
         # An utterance may be nothing but its intent's name.
         if not found or text.strip(PUNCTUATION) in self._names.intents:
             return None
         intent = self._names.intent(re.sub(r"^(intent|label)\W+", "", rest))
-        is_one_word = rest in (fold(word).strip(PUNCTUATION) for word in text.split())
+        # A word before a colon, such as "Tokens:", is no intent.
+        is_one_word = not before.endswith(":") and rest in (fold(word).strip(PUNCTUATION) for word in text.split())
         if intent or not rest or is_one_word:
             return Statement(intent or rest, is_copy=True)
         return None
@@ -184,7 +188,7 @@ class Parser:
             # The first may be the token's number.
             halves = cells[1:3] if len(cells) > 2 and cells[0].strip().isdigit() else cells[:2]
         else:
-            text = _COMMENT.sub("", text).rstrip(" .,")
+            text = _COMMENT.sub("", _TAG_IN_PARENTHESES.sub(self._as_a_pair, text)).rstrip(" .,")
             halves = _PAIR_SEPARATOR.split(text, maxsplit=1)
             *front, last = _PAIR_SEPARATOR.split(text)
             if len(front) > 1 and self._names.tag(last):
@@ -202,6 +206,9 @@ class Parser:
             if is_entry and is_part and _NAME.fullmatch(slot) and not names.intent(slot):
                 return self.quote(slot, words)
         return None
+
+    def _as_a_pair(self, found: re.Match[str]) -> str:
+        return f"{found[1]}: {found[2]}" if self._names.tag(found[2]) else found[0]
 
     def listed(self, quotes: Sequence[Quote]) -> Statement:
         """A list that has an entry for each token is a line of tags."""
