@@ -56,7 +56,9 @@ TABLE = {
     "hf paper, 5 per label": Work(options=CUT | {"sampler": "paper"}, shots=5, trials=((1, 1),)),
     "hf encoder-decoder": Work(trials=((1, 2), (14, 4)), encoder_decoder=True),
     "hf intent": Work("massive_sw-KE_intent", {}, documents=200, trials=((4, 1),)),
-    "hf slots, 16 shots": Work("massive_sw-KE", {}, shots=16, trials=((1, 1), (8, 8))),
+    "hf slots, 16 shots": Work(
+        "massive_sw-KE", {"format": "tags", "prompt": "example"}, shots=16, trials=((1, 1), (8, 8))
+    ),
 }
 OTHERS = {
     "hf Amharic": Work("masakhanews_amh", {"max_words": 40}, documents=8, trials=((1, 2),)),

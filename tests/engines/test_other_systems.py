@@ -46,7 +46,7 @@ def test_a_baseline_serves_intents_and_transfers(made_up):
 @pytest.mark.parametrize(
     ("task", "arguments", "message"),
     [
-        ("massive_sample", {}, "serves masakhanews_<lang>"),
+        ("massive_sample", {}, "only ranks labels. Use massive_sample_intent"),
         ("masakhanews_sample", {"num_fewshot": 2}, "Remove --num_fewshot"),
         ("masakhanews_sample", {"model_args": "name=bayes"}, "Did you mean 'naive_bayes'"),
         ("masakhanews_sample", {"model_args": "train_lang=hau"}, "Did you mean 'train_language'"),

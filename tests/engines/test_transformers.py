@@ -119,7 +119,7 @@ def test_a_stopped_run_resumes_from_the_cache(tiny, tmp_path, monkeypatch, task,
     assert resumed["results"] == whole["results"] and len(calls) - stop < needed
 
 
-@pytest.mark.parametrize("form", ["tags", "brackets"])
+@pytest.mark.parametrize("form", ["tags", "brackets", "spans"])
 @pytest.mark.parametrize("locale", ["am-ET", "ja-JP"])
 def test_constrain_leaves_no_answer_invalid_and_can_be_cached(made_up, tiny, tmp_path, locale, form):
     lm, task = hflm(tiny), f"massive_{locale}"

@@ -7,6 +7,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from own import mpesa, own_run
 from support import (
     CATALOG,
     SMOL,
@@ -71,7 +72,7 @@ def test_the_engine_gets_all_the_work_at_once_whatever_the_batch_size(engine):
     assert len(sizes) == 2 and min(sizes) >= 5
 
 
-@pytest.mark.parametrize("form", ["tags", "brackets"])
+@pytest.mark.parametrize("form", ["tags", "brackets", "spans"])
 def test_constrain_leaves_no_answer_invalid_and_can_be_cached(data, engine, tmp_path, form):
     tasks = ["massive_am-ET", "massive_ja-JP", "masakhanews_sample_gen"]
     arguments = {"options": {"constrain": True, "format": form, "prompt": "question"}, "limit": 2}
@@ -81,6 +82,12 @@ def test_constrain_leaves_no_answer_invalid_and_can_be_cached(data, engine, tmp_
             again = evaluate(engine, tasks, use_cache=str(tmp_path / "cache"), **arguments)
     assert [score(first, task, "invalid") for task in tasks] == [0, 0, 0]
     assert generations(again) == generations(first)
+
+
+@pytest.mark.parametrize("form", ["spans", "brackets"])
+def test_constrain_works_for_spans_inside_words(engine, tmp_path, form):
+    results = own_run(mpesa(tmp_path), engine, "mpesa_swa", {"constrain": True, "format": form}, limit=2)
+    assert score(results, "mpesa_swa", "invalid") == 0
 
 
 @pytest.fixture
