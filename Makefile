@@ -6,10 +6,12 @@ BIN = .venv/bin
 
 .PHONY: demo test lint test-vllm
 
+# A model this small invents labels, so a grammar holds its written answers to the real ones.
 demo: .venv/.hf
 	rm -rf demo
 	$(BIN)/lm_eval --model hf --model_args pretrained=HuggingFaceTB/SmolLM2-360M-Instruct,dtype=float32 \
-		--device cpu --batch_size auto --tasks masakhanews_sample,massive_sample,massive_sample_intent --num_fewshot 12 --apply_chat_template \
+		--device cpu --batch_size auto --tasks masakhanews_sample,massive_sample,massive_sample_intent \
+		--num_fewshot 12 --apply_chat_template --metadata '{"africa": {"constrain": true}}' \
 		--log_samples --output_path demo/run
 	$(BIN)/lm-eval-africa report demo/run -o demo/report.html
 

@@ -78,6 +78,12 @@ def test_a_reply_that_repeats_itself_is_not_asked_again(task, loop):
     assert run(lm, task)[0] == [0, 1, 1] and len(lm.seen) == 4
 
 
+@pytest.mark.parametrize("start", ["wake_up [time : six]\n", "alarm_set " + " ".join(f"[a:{n}]" for n in range(99))])
+def test_a_made_up_intent_or_spans_that_run_away_get_no_more_room(start):
+    lm = capped(lambda _: f"{start} {ramble(900)}")
+    assert run(lm, SLOTS)[0] == [0, 1, 1] and len(lm.seen) == 4
+
+
 def test_a_reply_that_never_ends_stops_at_the_bound_and_its_mention_is_not_read():
     lm = capped(lambda row: f"Is it about {row['category']}? {ramble(9000)}")
     assert run(lm, limit=1)[0] == [0, 1, 1] and lm.seen[-1].args[1]["max_gen_toks"] == MOST_TOKENS

@@ -18,6 +18,7 @@ from lm_eval_africa.shapes.slots.vocabulary import PUNCTUATION, Names, Utterance
 
 NO_INTENT, UNKNOWN_TAG, SEVERAL = "no known intent", "unknown tag", "several answers"
 
+_SPARE_SPANS = 2
 _OPEN_BRACKET = re.compile(r"\[[\w ]+:[^\[\]\n]+$")
 _LEFTOVERS = re.compile(r"[{}\\]|, *[\w ]+[:=]")
 _SENTENCE = re.compile(r"(?:The|This|That|It|So|Here|My) ")
@@ -58,7 +59,11 @@ class SlotReader:
         if set(reply.plain_intents) & self._names.intents:
             # Slots may follow on the next lines.
             return self._format == "spans" and rest.startswith("\n") and "slot" not in rest[:40].lower()
-        return bool(line_break) and any(self._is_whole(one.statement) for one in reply.candidates)
+        if line_break:
+            # More room would not mend an intent that the model has made up.
+            return any(one.statement.is_plain and one.statement.intent for one in reply.candidates)
+        # A line with far more spans than the utterance has words is running away.
+        return first.count("]") > len(tokens) + _SPARE_SPANS
 
     def given_answer(self, text: str, tokens: Sequence[str]) -> str:
         """The part of an unfinished text that holds its answer. Empty if it has given none."""
