@@ -14,7 +14,7 @@ from lm_eval_africa.catalog.options import Options
 from lm_eval_africa.catalog.tasks import Spec
 from lm_eval_africa.data.rows import read_rows
 from lm_eval_africa.documents import Document, label_key
-from lm_eval_africa.errors import unknown
+from lm_eval_africa.errors import UserError, unknown
 from lm_eval_africa.files.reading import Record
 
 # The prediction for an answer that names no one label.
@@ -84,10 +84,12 @@ class Shape(ABC):
         written = record.code(column)
         label, own = self.label_named(written), self.benchmark.by_code[language].labels
         if label is None or (own and label not in own):
-            message = unknown(f"{language} {column}", written, self.labels_of(language))
-            fix = "" if self.benchmark.is_built_in else f" Correct the row, or list it in {self.benchmark.path}."
-            raise record.error(message + fix)
+            raise self.unlisted(record, f"{language} {column}", written, self.labels_of(language))
         return label
+
+    def unlisted(self, record: Record, what: str, written: str, choices: Iterable[str]) -> UserError:
+        fix = "" if self.benchmark.is_built_in else f" Correct the row, or list it in {self.benchmark.path}."
+        return record.error(unknown(what, written, choices) + fix)
 
     # Prompts
 

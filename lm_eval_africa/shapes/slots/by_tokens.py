@@ -13,7 +13,7 @@ from lm_eval_africa.shapes.shape import Items
 from lm_eval_africa.shapes.slots.alignment import align
 from lm_eval_africa.shapes.slots.gold import is_marked_text
 from lm_eval_africa.shapes.slots.shape import Slots
-from lm_eval_africa.shapes.slots.tokens import OTHER, SPAN, Span, bracketed, marked, runs, tagged, token_places
+from lm_eval_africa.shapes.slots.tokens import OTHER, SPAN, Span, bracketed, marked, runs, tagged, words_of
 
 
 class Annotation(NamedTuple):
@@ -60,9 +60,7 @@ class SlotsByTokens(Slots):
 
     def quoted(self, document: Document) -> list[tuple[str, str]]:
         """As the utterance spaces them, which in a language without spaces is not as its tokens are."""
-        text, places = document["utt"], token_places(document["utt"], document["tokens"].split())
-        spans = runs(document["tags"].split())
-        return [(slot, " ".join(text[places[start][0] : places[end - 1][1]].split())) for slot, start, end in spans]
+        return words_of(document["utt"], document["tokens"].split(), document["tags"].split())
 
     def bracketed(self, document: Document) -> str:
         annotated, tags = document["annot_utt"].strip(), document["tags"].split()

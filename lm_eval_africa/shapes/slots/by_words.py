@@ -13,7 +13,7 @@ from lm_eval_africa.files.reading import Record
 from lm_eval_africa.shapes.shape import Items
 from lm_eval_africa.shapes.slots import grammars
 from lm_eval_africa.shapes.slots.shape import Slots
-from lm_eval_africa.shapes.slots.tokens import Span, marked, runs, tags_of, token_places
+from lm_eval_africa.shapes.slots.tokens import Span, marked, tags_of, words_of
 
 _MARKUP = re.compile(r"[\[\]{}<>`\\]")
 
@@ -75,11 +75,10 @@ class SlotsByWords(Slots):
     def read(self, document: Document, text: str) -> Listing:
         utterance, tokens = document["utt"], document["tokens"].split()
         statement, fault = self.reader(text, tokens)
-        quoted = [(quote.slot, quote.words) for quote in statement.quotes]
         if statement.tags:
-            places, spans = token_places(utterance, tokens), runs(statement.tags[: len(tokens)])
-            quoted = [(slot, utterance[places[start][0] : places[end - 1][1]]) for slot, start, end in spans]
-        return Listing(statement.intent, [(slot, " ".join(words.split())) for slot, words in quoted], fault)
+            return Listing(statement.intent, words_of(utterance, tokens, statement.tags[: len(tokens)]), fault)
+        quoted = [(quote.slot, " ".join(quote.words.split())) for quote in statement.quotes]
+        return Listing(statement.intent, quoted, fault)
 
     def items(self, document: Document, prediction: Listing) -> tuple[Items, Items]:
         return _counted(self.quoted(document)), _counted(prediction.spans)

@@ -7,7 +7,6 @@ from typing import Any, ClassVar
 
 from lm_eval_africa.catalog.benchmark import by_spelling
 from lm_eval_africa.documents import Document, comparable, label_key
-from lm_eval_africa.errors import unknown
 from lm_eval_africa.files.reading import Record
 from lm_eval_africa.shapes.shape import INVALID, Cause, Prediction, Shape
 from lm_eval_africa.shapes.slots import grammars
@@ -64,8 +63,7 @@ class Slots(Shape):
 
     def slot_named(self, record: Record, written: str) -> str:
         if label_key(written) not in self._slot_spellings:
-            fix = "" if self.benchmark.is_built_in else f" Correct the row, or list it in {self.benchmark.path}."
-            raise record.error(unknown("slot", written, self.slots) + fix)
+            raise self.unlisted(record, "slot", written, self.slots)
         return self._slot_spellings[label_key(written)]
 
     @cached_property

@@ -77,6 +77,12 @@ def token_places(text: str, tokens: Sequence[str]) -> list[tuple[int, int]]:
     return places
 
 
+def words_of(text: str, tokens: Sequence[str], tags: Sequence[str]) -> list[tuple[str, str]]:
+    """Each run's slot, with its words as the text spaces them."""
+    places = token_places(text, tokens)
+    return [(slot, " ".join(text[places[start][0] : places[end - 1][1]].split())) for slot, start, end in runs(tags)]
+
+
 def tags_of(text: str, tokens: Sequence[str], spans: Sequence[Span]) -> list[str]:
     """For each token, the slot of the first span that it has a character in."""
     return [
