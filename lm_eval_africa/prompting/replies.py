@@ -1,5 +1,6 @@
 """What a written reply amounts to: the text to read, and whether the model must be given more room."""
 
+import re
 from dataclasses import dataclass
 
 from lm_eval_africa.answers import final_text
@@ -56,6 +57,11 @@ def _cleaned(answer: str) -> str:
 
 
 def repeats_itself(text: str) -> bool:
+    """Also with other numbers each time, as in a list that counts upwards."""
+    return _ends_in_a_loop(text) or _ends_in_a_loop(re.sub(r"\b\d+\b", "0", text))
+
+
+def _ends_in_a_loop(text: str) -> bool:
     least = min(len(text) // 2, _REPEATED_CHARACTERS)
     for piece in range(1, min(len(text) // 3, _LONGEST_PIECE) + 1):
         length = max(2 * piece, least)

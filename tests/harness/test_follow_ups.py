@@ -78,6 +78,11 @@ def test_a_reply_that_repeats_itself_is_not_asked_again(task, loop):
     assert run(lm, task)[0] == [0, 1, 1] and len(lm.seen) == 4
 
 
+def test_a_list_that_only_counts_upwards_is_not_asked_again():
+    lm = capped(lambda _: "".join(f"{number}. Turn it up to {10 * number}%\n" for number in range(1, 3000)))
+    assert run(lm, SLOTS)[0] == [0, 1, 1] and len(lm.seen) == 4
+
+
 @pytest.mark.parametrize("start", ["wake_up [time : six]\n", "alarm_set " + " ".join(f"[a:{n}]" for n in range(99))])
 def test_a_made_up_intent_or_spans_that_run_away_get_no_more_room(start):
     lm = capped(lambda _: f"{start} {ramble(900)}")
