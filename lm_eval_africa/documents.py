@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+import re
+import string
 import unicodedata
 import zlib
 from collections import defaultdict
@@ -13,6 +15,8 @@ Document = dict[str, str]
 # The language code of the model-written rows inside the package.
 SAMPLE = "sample"
 
+_PUNCTUATION = re.compile(f"[{re.escape(string.punctuation)}‘’“”«»…–—¿¡،؛؟።፣፤፥፦፧፡]+")
+
 
 def digest(value: object) -> str:
     """A short, stable hash of plain data."""
@@ -22,6 +26,11 @@ def digest(value: object) -> str:
 def comparable(text: str) -> str:
     """Without spaces, letter case or a choice of Unicode form."""
     return "".join(unicodedata.normalize("NFC", text).split()).casefold()
+
+
+def wording(text: str) -> str:
+    """Without punctuation too, unless there is nothing else."""
+    return _PUNCTUATION.sub("", comparable(text)) or comparable(text)
 
 
 @lru_cache(maxsize=4096)

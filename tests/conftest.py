@@ -64,8 +64,9 @@ def _made_up_files(tmp_path_factory):
     folder = tmp_path_factory.mktemp("made-up")
     write_data(folder)
     write_benchmarks(folder)
+    copies = {path.stem: read_benchmark(path) for path in (folder / "benchmarks").iterdir()}
     benchmarks = [
-        benchmark.replace(languages=read_benchmark(folder / "benchmarks" / f"{name}.yaml").languages)
+        benchmark.replace(languages=copies[name].languages) if name in copies else benchmark
         for name, benchmark in Catalog.including().benchmarks.items()
     ]
     return folder, benchmarks

@@ -32,6 +32,14 @@ ROOT = Path(__file__).parents[1]
 SAMPLES = ROOT / "task_configs/samples"
 CATALOG = Catalog.including()
 TOPICS = tuple(label.name for label in CATALOG.benchmarks["masakhanews"].labels)
+SAMPLED = {name: family for name, family in CATALOG.families.items() if family.benchmark.sample}
+_LANGUAGES = {"massive": "sw-KE", "injongo": "sna", "sib200": "swh_Latn"}
+# A real task of each family, with whether to use the chat template.
+REAL_TASKS = [
+    (family.task(_LANGUAGES.get(family.benchmark.name, "pcm")), chat)
+    for name, family in CATALOG.families.items()
+    for chat in ([False, True] if name in SAMPLED else [True])
+]
 BIN = Path(sys.executable).parent
 
 

@@ -8,11 +8,13 @@ from typing import Annotated, Any, Literal, Self
 import msgspec
 from msgspec import Meta, field
 
-from lm_eval_africa.documents import SAMPLE, label_key
+from lm_eval_africa.documents import SAMPLE, label_key, language_key
+from lm_eval_africa.files.reading import Quoting
 
 # These become parts of task names and of file names.
 Code = Annotated[str, Meta(pattern=r"^\w[\w-]*$", max_length=64)]
 Line = Annotated[str, Meta(pattern=r"^\S(.*\S)?\Z", max_length=200)]
+Sha256 = Annotated[str, Meta(pattern="^[0-9a-f]{64}$")]
 Split = Literal["train", "validation", "test", "heldout"]
 
 MAX_LABELS = 1000
@@ -45,11 +47,27 @@ class Label(_Part, frozen=True):
 class Language(_Part, frozen=True):
     code: Code
     name: str = ""
+    # What {language} stands for in the names of files and columns, if not the code.
+    in_files: Code = ""
     # Empty if it has all of the benchmark's.
     labels: tuple[str, ...] = ()
     # Of the parsed test rows: what tells the benchmark from other data in its layout.
     test_hash: str = ""
     by_character: bool = False
+    lacks: tuple[Literal["train", "validation"], ...] = ()
+    # Whether its train file also holds the test rows, which are then left out of it.
+    test_in_train: bool = False
+    # The ids of train rows that repeat a row of another split in other words.
+    not_shots: tuple[str, ...] = ()
+
+    @property
+    def file_code(self) -> str:
+        return self.in_files or self.code
+
+    @property
+    def learning_split(self) -> str:
+        """That of its shots, and of a baseline's training rows."""
+        return "validation" if "train" in self.lacks else "train"
 
 
 class Columns(_Part, frozen=True):
@@ -64,18 +82,26 @@ class Columns(_Part, frozen=True):
     language: str = ""
     split: str = ""
 
+    def of(self, language: Language) -> Self:
+        named = {role: name for role, name in msgspec.structs.asdict(self).items() if name}
+        code = language.file_code.lower()
+        return msgspec.structs.replace(self, **{role: name.replace("{language}", code) for role, name in named.items()})
+
 
 class Source(_Part, frozen=True):
-    """A data set on the Hugging Face Hub at a commit, or a tar archive with its hash."""
+    """A data set on the Hugging Face Hub at a commit, a tar archive with its hash, or files with a hash each."""
 
     hub: str = ""
     revision: Annotated[str, Meta(pattern="^[0-9a-f]{40}$")] = ""
     archive: str = ""
-    sha256: Annotated[str, Meta(pattern="^[0-9a-f]{64}$")] = ""
+    sha256: Sha256 = ""
+    url: str = ""
+    # By the file's name, less the folders that all files share.
+    hashes: dict[str, Sha256] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        if bool(self.hub and self.revision) == bool(self.archive and self.sha256):
-            raise ValueError("Give hub and revision, or archive and sha256")
+        if sum(map(all, [(self.hub, self.revision), (self.archive, self.sha256), (self.url, self.hashes)])) != 1:
+            raise ValueError("Give hub and revision, or archive and sha256, or url and hashes")
 
 
 class Without(_Part, frozen=True):
@@ -96,18 +122,22 @@ class AfroBench(_Part, frozen=True):
 
     metric: str
     options: dict[str, str] = field(default_factory=dict)
+    # The language of each column, where the board does not have every code as it is.
+    columns: dict[str, str] = field(default_factory=dict)
 
 
 class PublishedSystem(_Part, frozen=True):
     name: str
-    setting: str
     # By metric, and then by language or "mean".
     scores: dict[str, dict[str, float]]
+    setting: str = ""
 
 
 class Published(_Part, frozen=True):
-    source: str = ""
-    systems: tuple[PublishedSystem, ...] = ()
+    source: str
+    systems: tuple[PublishedSystem, ...]
+    # How its protocol and its mean differ from ours.
+    note: str = ""
 
 
 class Benchmark(_Part, frozen=True, eq=False, dict=True):
@@ -121,10 +151,12 @@ class Benchmark(_Part, frozen=True, eq=False, dict=True):
     slots: Annotated[tuple[Label, ...], Meta(max_length=MAX_LABELS)] = ()
     splits: dict[Split, Code] = field(default_factory=dict)
     groups: dict[Code, tuple[str, ...] | Without] = field(default_factory=dict)
-    quoted: bool = True
+    quoting: Quoting = "strict"
+    skip_empty: bool = False
     parallel: bool = False
     scored_by: Literal["words", "tokens"] = "words"
-    primary: str = ""
+    # Empty for all that the shape has.
+    metrics: tuple[str, ...] = ()
     prompt: str = ""
     ranking_prompt: str = ""
     variants: dict[Code, Variant] = field(default_factory=dict)
@@ -137,7 +169,7 @@ class Benchmark(_Part, frozen=True, eq=False, dict=True):
     licence: str = ""
     dataset: str = ""
     afrobench: AfroBench | None = None
-    published: Published = Published()
+    published: tuple[Published, ...] = ()
     # Of its file. Empty for a definition that was read from a run.
     path: str = ""
 
@@ -173,6 +205,15 @@ class Benchmark(_Part, frozen=True, eq=False, dict=True):
         return languages
 
     @cached_property
+    def code_by_key(self) -> dict[str, str]:
+        """By the key of each name that a row may give its language."""
+        return {language_key(name): one.code for one in self.languages for name in (one.file_code, one.code)}
+
+    @cached_property
+    def columns_by_code(self) -> dict[str, Columns]:
+        return {code: self.columns.of(language) for code, language in self.by_code.items()}
+
+    @cached_property
     def members(self) -> dict[str, list[str]]:
         """The languages of each group, the smallest group first."""
         groups = {}
@@ -188,6 +229,15 @@ class Benchmark(_Part, frozen=True, eq=False, dict=True):
         """What a file's name, or a row, may call this split."""
         own = [name for ours, name in self.splits.items() if ours == split]
         return own + _USUAL_SPLIT_NAMES[split]
+
+    def file_names(self, pattern: str, language: str, split: str) -> list[str]:
+        """The usual one first."""
+        of_the_language = pattern.replace("{language}", self.by_code[language].file_code)
+        return [of_the_language.replace("{split}", name) for name in self.split_names(split)]
+
+    def splits_of(self, language: str) -> list[str]:
+        """Those with labels."""
+        return [split for split in ("train", "validation", "test") if split not in self.by_code[language].lacks]
 
     @property
     def short_files(self) -> str:

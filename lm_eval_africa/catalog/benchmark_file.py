@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from lm_eval_africa.catalog.benchmark import Benchmark, Without
-from lm_eval_africa.catalog.tasks import DIAGNOSTICS, families_of
+from lm_eval_africa.catalog.benchmark import Benchmark, Without, shipped
+from lm_eval_africa.catalog.tasks import families_of
 from lm_eval_africa.documents import SAMPLE, label_key
 from lm_eval_africa.errors import unknown
-from lm_eval_africa.files.yaml_file import TextLoader, YamlFile, lower_keys
+from lm_eval_africa.files.yaml_file import QuickTextLoader, TextLoader, YamlFile, lower_keys
 
 _SLOTS_KEYS = ("intents", "slots", "scored_by")
 _COMMON_KEYS = [key for key in Benchmark.__struct_encode_fields__ if key not in ("path", *_SLOTS_KEYS)]
@@ -27,11 +27,12 @@ _HINTS = {
     "labels": "{crime: theft, sports: {definition: games, spellings: [sport]}}",
     "slots": "[amount, person]",
     "groups": "{nguni: [zul, xho]}",
+    "metrics": "[acc, weighted_f1]",
 }
 
 
 def read_benchmark(path: Path) -> Benchmark:
-    file = YamlFile(path, TextLoader)
+    file = YamlFile(path, QuickTextLoader if path.parent == shipped("task_configs") else TextLoader)
     benchmark = file.convert(_in_full(file) | {"path": str(path)}, Benchmark, _HINTS)
     for check in (_file_faults, _language_faults, _label_faults, _metric_faults):
         for key, fault in check(benchmark):
@@ -101,7 +102,8 @@ def _file_faults(benchmark: Benchmark) -> Iterator[tuple[str, str]]:
     for name in re.findall(r"\{([^{}]*)\}", benchmark.files):
         if name not in ("language", "split"):
             yield "files", unknown("placeholder", name, ["language", "split"])
-    if len(benchmark.codes) > 1 and "{language}" not in benchmark.files and not benchmark.columns.language:
+    tells_languages_apart = "{language}" in benchmark.files + benchmark.columns.text or benchmark.columns.language
+    if len(benchmark.codes) > 1 and not tells_languages_apart:
         yield "files", "Put {language} in it, or name the column of each row's language under columns."
     for column in _repeated([benchmark.columns.text, benchmark.columns.label, benchmark.columns.headline]):
         yield "columns", f"The column {column} is named twice. Give each its own."
@@ -112,6 +114,8 @@ def _file_faults(benchmark: Benchmark) -> Iterator[tuple[str, str]]:
 def _language_faults(benchmark: Benchmark) -> Iterator[tuple[str, str]]:
     for name in _repeated([*benchmark.codes, *benchmark.groups, "all", SAMPLE]):
         yield "languages", f"'{name}' stands twice among the languages, the groups, 'all' and '{SAMPLE}'. Rename one."
+    for name in _repeated(language.file_code for language in benchmark.languages):
+        yield "languages", f"Two languages would read the files of '{name}'. Correct in_files."
     for name, given in benchmark.groups.items():
         for code in given.without if isinstance(given, Without) else given:
             if code not in benchmark.codes:
@@ -132,12 +136,23 @@ def _label_faults(benchmark: Benchmark) -> Iterator[tuple[str, str]]:
 
 
 def _metric_faults(benchmark: Benchmark) -> Iterator[tuple[str, str]]:
-    metrics = [name for family in families_of(benchmark) for name in family.aggregations]
-    scores = [name for name in metrics if name not in (*DIAGNOSTICS, "invalid")]
-    if benchmark.primary not in ("", *scores):
-        yield "primary", unknown("metric", benchmark.primary, scores)
-    if benchmark.afrobench and not (benchmark.afrobench.metric in scores and "africa" in benchmark.groups):
-        yield "afrobench", "It needs one of the benchmark's metrics, and a group africa to average over."
+    offered = [name for family in families_of(benchmark.replace(metrics=())) for name in family.scores]
+    for name in benchmark.metrics:
+        if name not in offered:
+            yield "metrics", unknown("metric", name, offered)
+    families = families_of(benchmark)
+    for family in families:
+        if not family.scores:
+            yield "metrics", f"None of them is a metric of {family.task('*')}. Add intent_acc."
+    if board := benchmark.afrobench:
+        if not all(board.metric in family.scores for family in families):
+            yield (
+                "afrobench",
+                f"Not all of the benchmark's tasks have the metric {board.metric}. Name one that they have.",
+            )
+        for code in board.columns.values():
+            if code not in benchmark.codes:
+                yield "afrobench", unknown("language", code, benchmark.codes)
 
 
 def _repeated(names: Iterable[str]) -> list[str]:

@@ -13,6 +13,8 @@ from lm_eval_africa.metrics.aggregations import AGGREGATIONS, Aggregation
 
 # Metrics that describe the run and not the model's answers. They need a tokenizer or a server.
 DIAGNOSTICS = ("truncated", "article_kept", "cut_off", "unknown_tokens")
+# Every task reports these, whichever metrics its benchmark chooses.
+NOT_SCORES = (*DIAGNOSTICS, "invalid")
 
 
 @dataclass(frozen=True)
@@ -42,8 +44,13 @@ class Family:
         return {entry["metric"]: AGGREGATIONS[entry["aggregation"]] for entry in self.config["metric_list"]}
 
     @property
+    def scores(self) -> list[str]:
+        """The metrics that say how good the answers are."""
+        return [entry["metric"] for entry in self.config["metric_list"] if entry["metric"] not in NOT_SCORES]
+
+    @property
     def primary(self) -> str:
-        return self.config["metric_list"][0]["metric"]
+        return self.scores[0]
 
     def task(self, language: str) -> str:
         return self.pattern.replace("{language}", language)
@@ -90,7 +97,7 @@ class Spec:
     def config(self) -> dict[str, Any]:
         """As lm-eval lists it."""
         names = {"task": self.name, "dataset_path": self.benchmark.name, "dataset_name": self.language}
-        return self.family.config | names | {"test_split": "test", "fewshot_split": "train"}
+        return self.family.config | names | {"test_split": "test", "fewshot_split": self.entry.learning_split}
 
     def with_benchmark(self, benchmark: Benchmark) -> Self:
         return replace(self, family=replace(self.family, benchmark=benchmark))
@@ -98,7 +105,8 @@ class Spec:
 
 @cache
 def _shapes_families(shape: str) -> list[dict[str, Any]]:
-    return yaml.safe_load((shipped("task_configs") / "shapes" / f"{shape}.yaml").read_text(encoding="utf-8"))
+    text = (shipped("task_configs") / "shapes" / f"{shape}.yaml").read_text(encoding="utf-8")
+    return yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
 
 
 def families_of(benchmark: Benchmark) -> list[Family]:
@@ -119,5 +127,8 @@ def _family(benchmark: Benchmark, of_the_shape: dict[str, Any], pattern: str, va
         config["metadata"]["version"] = benchmark.version
     if benchmark.scored_by != "tokens":
         config["metric_list"] = [entry for entry in config["metric_list"] if entry["metric"] != "slot_token_f1"]
-    config["metric_list"].sort(key=lambda entry: entry["metric"] != benchmark.primary)
+    if benchmark.metrics:
+        entries = {entry["metric"]: entry for entry in config["metric_list"]}
+        chosen = dict.fromkeys([*benchmark.metrics, *(name for name in entries if name in NOT_SCORES)])
+        config["metric_list"] = [entries[name] for name in chosen if name in entries]
     return Family(pattern.replace("{benchmark}", benchmark.name), benchmark.shape, benchmark, config, variant.options)

@@ -102,11 +102,15 @@ def parser() -> argparse.ArgumentParser:
     one = command(
         "export",
         "write a leaderboard's file, or refuse a run that is unfit",
-        output="a model card is updated",
+        output="a model card is updated; for afrobench with several benchmarks, a folder",
     )
     one.add_argument("format", choices=["evalai", "afrobench", "model-card", "eval-results"], help="what to write")
     one.add_argument("runs", type=Path, nargs="+", metavar="RUN", help=f"{_RUN_HELP}; several are merged")
     one.add_argument("--tasks", nargs="+", default=[], help="only these tasks or groups of the run")
+    one.add_argument("--dataset_id", default="", metavar="OWNER/NAME", help="eval-results: the benchmark on the Hub")
+    one.add_argument(
+        "--task_id", default="", metavar="ID", help="eval-results: as in its eval.yaml; may hold {language} and {task}"
+    )
 
     one = command("pairs", "write inputs and targets for fine-tuning", options=True, output="JSON Lines")
     one.add_argument("tasks", nargs="+", metavar="TASKS", help="task or group names")

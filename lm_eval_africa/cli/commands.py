@@ -113,10 +113,13 @@ def score(arguments: Namespace) -> None:
 
 def export(arguments: Namespace) -> None:
     from lm_eval_africa.catalog.names import split_names
-    from lm_eval_africa.results.exports import formats
+    from lm_eval_africa.results.exports import formats, hub
 
-    formats.export(arguments.format, arguments.runs, arguments.output, split_names(arguments.tasks))
-    print(f"Wrote {arguments.output}", file=sys.stderr)
+    ids = hub.Ids(arguments.dataset_id, arguments.task_id)
+    for written in formats.export(
+        arguments.format, arguments.runs, arguments.output, split_names(arguments.tasks), ids
+    ):
+        print(f"Wrote {written}", file=sys.stderr)
 
 
 def pairs(arguments: Namespace) -> None:
@@ -127,8 +130,13 @@ def pairs(arguments: Namespace) -> None:
 
     options = _options(arguments, "split")
     split = options.pop("split", "train")
+    specs = _specs(arguments, arguments.tasks)
+    having = [spec for spec in specs if split not in spec.entry.lacks] or specs
+    for spec in specs:
+        if spec not in having:
+            print(f"{spec.name} has no {split} split, and is left out.", file=sys.stderr)
     # No task is scored on train, so it is not a value of the option.
-    plans = plans_for(_specs(arguments, arguments.tasks), options if split == "train" else options | {"split": split})
+    plans = plans_for(having, options if split == "train" else options | {"split": split})
     plans[0].require_labels()
 
     def lines() -> Iterator[str]:

@@ -6,39 +6,50 @@ import re
 import shutil
 import tarfile
 import zlib
-from itertools import product
+from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from lm_eval_africa.catalog.benchmark import Benchmark, Source
 from lm_eval_africa.data.cache import cached
-from lm_eval_africa.errors import UserError
+from lm_eval_africa.errors import MissingSplitError, UserError
 from lm_eval_africa.files.reading import MAX_FILE_BYTES
 
-
-def file_name(pattern: str, language: str, split_name: str) -> str:
-    return pattern.replace("{language}", language).replace("{split}", split_name)
+if TYPE_CHECKING:
+    import requests
 
 
 def download(benchmark: Benchmark, language: str, split: str) -> Path:
     """Where the split's file lies in the cache. An archive may not hold it."""
-    source, split_name = benchmark.source, benchmark.split_names(split)[0]
+    source = benchmark.source
     assert source is not None
+    name, short = (benchmark.file_names(one, language, split)[0] for one in (benchmark.files, benchmark.short_files))
     if source.hub:
-        name = file_name(benchmark.files, language, split_name)
         return cached(f"{benchmark.name}/{source.revision}/{name}", lambda stage: _from_the_hub(source, name, stage))
-    folder = cached(
-        f"{benchmark.name}/{source.sha256}",
-        lambda stage: _extract(benchmark, _archive(benchmark, source, stage), stage),
-    )
-    return folder / file_name(benchmark.short_files, language, split_name)
+    address = os.environ.get(f"LM_EVAL_AFRICA_{benchmark.name.upper()}_URL", source.url or source.archive)
+    if source.archive:
+
+        def unpacked(stage: Path) -> Path:
+            return _extract(benchmark, _fetch(address, source.sha256, benchmark.shown_name, stage), stage)
+
+        return cached(f"{benchmark.name}/{source.sha256}", unpacked) / short
+    if short not in source.hashes:
+        raise MissingSplitError(
+            f"{benchmark.path} has no hash for {short}. Add it under source, or give {language} `lacks: [{split}]`."
+        )
+    url, sha256 = f"{address.rstrip('/')}/{name}", source.hashes[short]
+    described = f"{benchmark.shown_name} {short}"
+    return cached(f"{benchmark.name}/{sha256}/{Path(name).name}", lambda stage: _fetch(url, sha256, described, stage))
 
 
 def download_all(benchmark: Benchmark) -> dict[str, Path]:
     """Each file in the cache, by its name in a data folder."""
     files = {}
-    for language, split in product(benchmark.codes, ("train", "validation", "test")):
-        name = file_name(benchmark.short_files, language, benchmark.split_names(split)[0])
-        files[name] = download(benchmark, language, split)
+    for language in benchmark.codes:
+        for split in benchmark.splits_of(language):
+            files[benchmark.file_names(benchmark.short_files, language, split)[0]] = download(
+                benchmark, language, split
+            )
     return {name: path for name, path in files.items() if path.exists()}
 
 
@@ -64,24 +75,32 @@ def _from_the_hub(source: Source, name: str, stage: Path) -> Path:
     return path
 
 
-def _archive(benchmark: Benchmark, source: Source, stage: Path) -> Path:
+@cache
+def _session() -> "requests.Session":
+    """One for all files, which then share a connection."""
+    import requests
+    from urllib3.util import Retry
+
+    session = requests.Session()
+    busy = Retry(total=5, connect=1, backoff_factor=1, status_forcelist=(408, 429, 500, 502, 503, 504))
+    for scheme in "http://", "https://":
+        session.mount(scheme, requests.adapters.HTTPAdapter(max_retries=busy))
+    return session
+
+
+def _fetch(url: str, sha256: str, described: str, stage: Path) -> Path:
     import requests
     from huggingface_hub import constants
     from tqdm import tqdm
-    from urllib3.util import Retry
 
-    url = os.environ.get(f"LM_EVAL_AFRICA_{benchmark.name.upper()}_URL", source.archive)
     if constants.HF_HUB_OFFLINE:
         raise _failed(url, "it is not cached, and HF_HUB_OFFLINE is set.")
-    archive, session = stage / "archive", requests.Session()
-    busy = Retry(total=5, connect=1, backoff_factor=1, status_forcelist=(408, 429, 500, 502, 503, 504))
-    session.mount(url, requests.adapters.HTTPAdapter(max_retries=busy))
+    path = stage / "download"
     try:
         with (
-            session,
-            session.get(url, stream=True, timeout=60) as response,
-            archive.open("wb") as file,
-            tqdm(desc=benchmark.shown_name, unit="B", unit_scale=True) as progress,
+            _session().get(url, stream=True, timeout=60) as response,
+            path.open("wb") as file,
+            tqdm(desc=described, unit="B", unit_scale=True, leave=False) as progress,
         ):
             response.raise_for_status()
             for chunk in response.iter_content(2**16):
@@ -90,9 +109,9 @@ def _archive(benchmark: Benchmark, source: Source, stage: Path) -> Path:
                     raise _failed(url, f"it passes the limit of {MAX_FILE_BYTES // 2**20} MiB.")
     except requests.RequestException as error:
         raise _failed(url, error) from None
-    if _sha256(archive) != source.sha256:
+    if _sha256(path) != sha256:
         raise _failed(url, "its content does not match the pinned SHA-256.")
-    return archive
+    return path
 
 
 def _extract(benchmark: Benchmark, archive: Path, stage: Path) -> Path:

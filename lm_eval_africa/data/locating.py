@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from lm_eval_africa.catalog.benchmark import Benchmark
-from lm_eval_africa.data.download import download, file_name, unpack
+from lm_eval_africa.data.download import download, unpack
 from lm_eval_africa.documents import SAMPLE
 from lm_eval_africa.errors import MissingSplitError, UserError
 
@@ -15,15 +15,19 @@ _SUFFIXES = (".tsv", ".csv", ".jsonl")
 
 def locate(benchmark: Benchmark, language: str, split: str, data_dir: str | None) -> Path:
     pattern = benchmark.sample if language == SAMPLE else benchmark.files
+    if split in benchmark.by_code[language].lacks:
+        raise MissingSplitError(
+            f"{benchmark.shown_name} has no {split} split in {language}. Leave that language out, or use another split."
+        )
     if "{split}" not in pattern and not benchmark.columns.split and split != "test":
         raise MissingSplitError(
             f"{benchmark.path}: its files are a test split alone, and the {split} split is needed. "
             "Put {split} in files, or name the column of each row's split under columns."
         )
-    names = [file_name(pattern, language, name) for name in benchmark.split_names(split)]
+    names = benchmark.file_names(pattern, language, split)
     root = None if language == SAMPLE else _users_folder(benchmark, data_dir)
     if root:
-        short = [file_name(benchmark.short_files, language, name) for name in benchmark.split_names(split)]
+        short = benchmark.file_names(benchmark.short_files, language, split)
         candidates = _in_any_layout(benchmark, root, names, short)
     elif benchmark.source and language != SAMPLE:
         candidates = [download(benchmark, language, split)]

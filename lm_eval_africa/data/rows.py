@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import get_args
 
-from lm_eval_africa.catalog.benchmark import Benchmark, Split
+from lm_eval_africa.catalog.benchmark import Benchmark, Columns, Split
 from lm_eval_africa.data.locating import locate
 from lm_eval_africa.documents import SAMPLE, language_key
 from lm_eval_africa.errors import MissingSplitError, unknown
@@ -14,11 +14,11 @@ from lm_eval_africa.files.reading import Record, json_records, table_records
 def read_rows(benchmark: Benchmark, language: str, split: str, data_dir: str | None) -> Iterator[tuple[str, Record]]:
     """Each with its id, in the file's order."""
     path = locate(benchmark, language, split, data_dir)
-    columns = benchmark.columns
+    columns = benchmark.columns_by_code[language]
     splits = {name.lower(): ours for ours in get_args(Split) for name in benchmark.split_names(ours)}
     ids: set[str] = set()
     id_column = columns.id
-    for record in _records(benchmark, path, split):
+    for record in _records(benchmark, columns, path, split):
         if id_column is None:
             id_column = "id" if "id" in record.fields else ""
         if "split" in record.fields and not (columns.split or "{split}" in benchmark.files):
@@ -34,22 +34,26 @@ def read_rows(benchmark: Benchmark, language: str, split: str, data_dir: str | N
             otherwise = "" if benchmark.is_built_in else ' Or number the rows, with `id: ""` under columns.'
             raise record.error(f"id {identifier} stands twice. Keep one row.{otherwise}")
         ids.add(identifier)
-        yield identifier, record
+        if not (benchmark.skip_empty and _is_empty(record, columns)):
+            yield identifier, record
     if not ids:
         where = f" whose {columns.split} is '{benchmark.split_names(split)[0]}'" if columns.split else ""
         raise MissingSplitError(f"{path} has no rows of {language}{where}. The {split} split needs at least one.")
 
 
-def _records(benchmark: Benchmark, path: Path, split: str) -> Iterator[Record]:
+def _records(benchmark: Benchmark, columns: Columns, path: Path, split: str) -> Iterator[Record]:
     if path.suffix.lower() in (".jsonl", ".json", ".ndjson"):
         return json_records(path)
-    columns = benchmark.columns
     needed = [columns.id, columns.split, columns.headline, columns.text]
     if split != "heldout":
         needed += [columns.label, columns.spans]
     if "{language}" not in benchmark.files:
         needed.append(columns.language)
-    return table_records(path, [name for name in needed if name], benchmark.quoted)
+    return table_records(path, [name for name in needed if name], benchmark.quoting)
+
+
+def _is_empty(record: Record, columns: Columns) -> bool:
+    return not any(record.text(name).strip() for name in (columns.headline, columns.text) if name)
 
 
 def _split_of(record: Record, column: str, splits: Mapping[str, str]) -> str:
@@ -65,10 +69,11 @@ def _is_in(language: str, record: Record, benchmark: Benchmark) -> bool:
     if has_own_file and column not in record.fields:
         return True
     named = record.text(column)
-    if language_key(named) == language_key(language):
+    found = benchmark.code_by_key.get(language_key(named))
+    if found == language:
         return True
     if has_own_file:
         raise record.error(f"the row's {column} is {named}, not {language}. Move it to its own file.")
-    if language_key(named) not in map(language_key, benchmark.codes):
+    if found is None:
         raise record.error(f"{unknown('language', named, benchmark.codes)} Or list it in {benchmark.path}.")
     return False

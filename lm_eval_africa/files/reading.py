@@ -7,12 +7,15 @@ import zipfile
 from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import msgspec
 
 from lm_eval_africa.errors import UserError, first_few
 from lm_eval_africa.surrogates import with_whole_characters
+
+# Under "loose", a row is one line, and a field may go on after its closing quote, as pandas allows.
+Quoting = Literal["strict", "loose", "none"]
 
 MAX_FILE_BYTES = 512 * 2**20
 MAX_FIELD_CHARACTERS = 4_000_000
@@ -73,12 +76,15 @@ def count_lines(path: Path) -> int:
         return sum(block.count(b"\n") for block in iter(partial(file.read, 2**20), b""))
 
 
-def table_records(path: Path, columns: Sequence[str], is_quoted: bool = True) -> Iterator[Record]:
+def table_records(path: Path, columns: Sequence[str], quoting: Quoting = "strict") -> Iterator[Record]:
     """The rows of a CSV or TSV file."""
     lines = io.StringIO(read_text(path))
     header_line, delimiter = _find_header(path, lines, columns)
     reader = csv.reader(
-        lines, delimiter=delimiter, strict=True, quoting=csv.QUOTE_MINIMAL if is_quoted else csv.QUOTE_NONE
+        lines,
+        delimiter=delimiter,
+        strict=quoting == "strict",
+        quoting=csv.QUOTE_NONE if quoting == "none" else csv.QUOTE_MINIMAL,
     )
     line = header_line
     usual_limit = csv.field_size_limit(MAX_FIELD_CHARACTERS)
@@ -92,6 +98,8 @@ def table_records(path: Path, columns: Sequence[str], is_quoted: bool = True) ->
         for row in reader:
             # Files that were joined have the header again.
             if any(field.strip() for field in row) and not _is_header(row, header):
+                if quoting == "loose" and any("\n" in field for field in row):
+                    raise csv.Error("it runs on over the end of its line")
                 if delimiter == "\t" and _has_swallowed_rows(row):
                     raise csv.Error("it runs on over rows that are whole")
                 if len(row) < width or any(field.strip() for field in row[len(header) :]):
@@ -106,7 +114,7 @@ def table_records(path: Path, columns: Sequence[str], is_quoted: bool = True) ->
             raise _too_long(path, line) from None
         raise UserError(
             f'{path}, line {line}: a quote is not closed ({error}). Close it, and write " in a quoted field as "". '
-            "If your benchmark's files use no quoting, add `quoted: false` to its YAML file."
+            "If your benchmark's files use no quoting, add `quoting: none` to its YAML file."
         ) from None
     finally:
         csv.field_size_limit(usual_limit)

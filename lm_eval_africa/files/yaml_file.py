@@ -37,8 +37,12 @@ class TextLoader(_UniqueKeys, yaml.BaseLoader):
     """Every value is text until the schema says otherwise, so that a label may be `no` or `1`."""
 
 
+# For our own files: ten times as fast, but deep nesting would crash the process.
+QuickTextLoader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+
+
 class YamlFile:
-    def __init__(self, path: Path, loader: type[TypedLoader | TextLoader]) -> None:
+    def __init__(self, path: Path, loader: Any) -> None:
         self.path = path
         self._text = read_text(path, MAX_YAML_BYTES)
         try:

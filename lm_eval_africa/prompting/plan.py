@@ -8,11 +8,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
+from lm_eval_africa.catalog.benchmark import Language
 from lm_eval_africa.catalog.options import check, options_for
 from lm_eval_africa.catalog.tasks import Spec
 from lm_eval_africa.documents import SAMPLE, Document, interleave, rows_digest
 from lm_eval_africa.errors import UserError
 from lm_eval_africa.prompting import shots, templates
+from lm_eval_africa.prompting.pool import Pool
 from lm_eval_africa.shapes.choosing import shape_of, with_labels
 from lm_eval_africa.shapes.shape import Shape
 
@@ -75,6 +77,12 @@ class Plan:
             return self.data_digest == self.spec.entry.test_hash
         return self.options.split == "test" and self.options.data_dir is None and self.spec.language != SAMPLE
 
+    @property
+    def shot_language(self) -> Language:
+        if self.spec.language == SAMPLE or not self.options.shot_language:
+            return self.spec.entry
+        return self.spec.benchmark.by_code[self.options.shot_language]
+
     def shots(self, count: int, seed: int) -> dict[str, shots.Shots]:
         """Each document's shots, by its id."""
         if count < 0:
@@ -82,12 +90,18 @@ class Plan:
         if count == 0:
             return {document["id"]: () for document in self.documents}
         options = self.options
-        language = self.spec.language if self.spec.language == SAMPLE else options.shot_language or self.spec.language
         of_the_rows = (options.data_dir, options.split, options.labels, options.input, options.format, options.gold)
-        of_the_draw = (options.sampler, language, count, seed if options.sampler in shots.SEEDED else None)
+        of_the_draw = (
+            options.sampler,
+            self.shot_language.code,
+            count,
+            seed if options.sampler in shots.SEEDED else None,
+        )
         return self._once(
             (self.spec, of_the_rows, of_the_draw),
-            lambda: shots.choose(self.shape, self.rows(language, "train"), self.documents, count, seed),
+            lambda: shots.choose(
+                self.shape, Pool(self.shape, self.shot_language, self.rows, self.documents), count, seed
+            ),
         )
 
     def _once(self, key: object, make: Callable[[], T]) -> T:

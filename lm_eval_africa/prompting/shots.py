@@ -2,12 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 
 from lm_eval_africa.documents import Document
 from lm_eval_africa.errors import UserError
+from lm_eval_africa.prompting.pool import Pool
 from lm_eval_africa.shapes.shape import Shape
 
 Shots = tuple[Document, ...]
@@ -19,40 +20,51 @@ _CANDIDATES = 40
 _OPENING = 400
 
 
-def choose(
-    shape: Shape, pool: Sequence[Document], documents: Sequence[Document], count: int, seed: int
-) -> dict[str, Shots]:
+def choose(shape: Shape, pool: Pool, count: int, seed: int) -> dict[str, Shots]:
     """The shots of each document, by its id."""
-    pool = [row for row in pool if row[shape.gold_key] in shape.words]
     if shape.options.sampler == "paper":
-        return _paper(shape, pool, documents, count)
+        return _paper(shape, pool, count)
     if shape.options.sampler == "nearest":
-        return _nearest(shape, pool, documents, count)
+        return _nearest(shape, pool, count)
     random = np.random.default_rng(seed % 2**64)
     # Leaving out what any document repeats lets one set, and so one prefix, serve them all.
-    taken = {text for document in documents for text in shape.identity(document)}
-    usable = list(_distinct(shape, (pool[place] for place in random.permutation(len(pool))), taken))
-    shots = _exactly(shape, usable, count)
+    taken = set() if pool.is_scored else {text for one in pool.documents for text in pool.texts_of_document(one)}
+    usable = list(_distinct(pool, (pool.rows[place] for place in random.permutation(len(pool.rows))), taken))
+    shots = _exactly(shape, pool, usable, count)
     if shape.options.sampler == "balanced":
         picked = _balanced(shape, usable, count)
         shots = tuple(picked[place] for place in random.permutation(count))
-    return dict.fromkeys((document["id"] for document in documents), shots)
+    if not pool.is_scored:
+        return dict.fromkeys((document["id"] for document in pool.documents), shots)
+    spares = [row for row in usable if row not in shots]
+    return {document["id"]: _without_itself(shape, pool, document, shots, spares) for document in pool.documents}
 
 
-def _distinct(shape: Shape, rows: Iterable[Document], taken: set[str]) -> Iterator[Document]:
+def _distinct(pool: Pool, rows: Iterable[Document], taken: set[str]) -> Iterator[Document]:
     for row in rows:
-        if taken.isdisjoint(identity := shape.identity(row)):
-            taken |= identity
+        if taken.isdisjoint(texts := pool.texts_of_row(row)):
+            taken |= texts
             yield row
 
 
-def _exactly(shape: Shape, rows: Iterable[Document], count: int, what: str = "usable rows") -> Shots:
+def _exactly(shape: Shape, pool: Pool, rows: Iterable[Document], count: int, what: str = "usable rows") -> Shots:
     shots = tuple(islice(rows, count))
     if len(shots) < count:
         raise UserError(
-            f"{shape.spec.name}: the train split has {len(shots)} {what}, not {count}. Lower --num_fewshot."
+            f"{shape.spec.name}: the {pool.split} split has {len(shots)} {what}, not {count}. Lower --num_fewshot."
         )
     return shots
+
+
+def _without_itself(shape: Shape, pool: Pool, document: Document, shots: Shots, spares: Sequence[Document]) -> Shots:
+    """A shot that repeats the document gives its place to the next spare row of its label."""
+    own = pool.texts_of_document(document)
+    kept: list[Document] = []
+    for shot in shots:
+        label = shot[shape.gold_key]
+        choices = chain([shot], (row for row in spares if row[shape.gold_key] == label and row not in kept))
+        kept += islice((row for row in choices if own.isdisjoint(pool.texts_of_row(row))), 1)
+    return _exactly(shape, pool, kept, len(shots), f"usable rows for the id {document['id']}")
 
 
 def _balanced(shape: Shape, rows: Sequence[Document], count: int) -> list[Document]:
@@ -80,45 +92,39 @@ def _balanced(shape: Shape, rows: Sequence[Document], count: int) -> list[Docume
     return picked
 
 
-def _paper(shape: Shape, pool: Sequence[Document], documents: Sequence[Document], count: int) -> dict[str, Shots]:
+def _paper(shape: Shape, pool: Pool, count: int) -> dict[str, Shots]:
     by_label = defaultdict(list)
-    for row in pool:
+    for row in pool.rows:
         by_label[row[shape.gold_key]].append(row)
-    # The order in which pandas' DataFrame.sample(n, random_state=seed) draws.
-    drawn = {
-        label: [rows[place] for place in np.random.RandomState(shape.benchmark.paper_seed).permutation(len(rows))]
-        for label, rows in sorted(by_label.items())
-    }
-    identities = {row["id"]: shape.identity(row) for row in pool}
-
-    def shots_for(document: Document) -> Iterator[Document]:
-        own = shape.identity(document)
-        for label, rows in drawn.items():
-            spares = (row for row in rows[count:] if own.isdisjoint(identities[row["id"]]))
-            kept = (row if own.isdisjoint(identities[row["id"]]) else next(spares, None) for row in rows[:count])
-            yield from _exactly(shape, filter(None, kept), count, f"usable rows on {label}")
-
-    return {document["id"]: tuple(shots_for(document)) for document in documents}
+    shots: Shots = ()
+    spares = []
+    for label, rows in sorted(by_label.items()):
+        # The order in which pandas' DataFrame.sample(n, random_state=seed) draws.
+        drawn = [rows[place] for place in np.random.RandomState(shape.benchmark.paper_seed).permutation(len(rows))]
+        shots += _exactly(shape, pool, drawn, count, f"usable rows on {label}")
+        spares += drawn[count:]
+    return {document["id"]: _without_itself(shape, pool, document, shots, spares) for document in pool.documents}
 
 
-def _nearest(shape: Shape, pool: Sequence[Document], documents: Sequence[Document], count: int) -> dict[str, Shots]:
+def _nearest(shape: Shape, pool: Pool, count: int) -> dict[str, Shots]:
     from sklearn.feature_extraction.text import TfidfVectorizer
 
     def openings(rows: Sequence[Document]) -> list[str]:
         return [" ".join(shape.parts(row))[:_OPENING] for row in rows]
 
-    _exactly(shape, pool, count)
+    _exactly(shape, pool, pool.rows, count)
     vectorizer = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 4), sublinear_tf=True)
-    rows = vectorizer.fit_transform(openings(pool)).T.tocsr()
+    rows = vectorizer.fit_transform(openings(pool.rows)).T.tocsr()
     shots = {}
-    for start in range(0, len(documents), 256):
-        block = documents[start : start + 256]
+    for start in range(0, len(pool.documents), 256):
+        block = pool.documents[start : start + 256]
         similarities = (vectorizer.transform(openings(block)) @ rows).toarray()
         for document, similarity in zip(block, similarities, strict=True):
             # Rounded, so that equal rows tie in file order on every machine.
-            ranked = (pool[place] for place in _best_first(similarity.round(9)))
+            ranked = (pool.rows[place] for place in _best_first(similarity.round(9)))
+            usable = _distinct(pool, ranked, pool.texts_of_document(document))
             # The most similar stands last, next to the document.
-            shots[document["id"]] = _exactly(shape, _distinct(shape, ranked, shape.identity(document)), count)[::-1]
+            shots[document["id"]] = _exactly(shape, pool, usable, count)[::-1]
     return shots
 
 

@@ -16,7 +16,7 @@ from lm_eval_africa.prompting.shots import SEEDED
 # The version of the keys that we add to lm-eval's results and samples.
 RESULTS_FORMAT = 2
 # Settings that differ between the tasks of one run.
-PER_TASK = ("task", "data", "rows", "shots", "shot_set", "shot_length", "language")
+PER_TASK = ("task", "data", "rows", "shots", "shot_set", "shot_length", "shot_split", "language")
 _SHOT_OPTIONS = ("sampler", "shot_language", "shot_words")
 _SET_APART = ("data_dir", "fast", "name", "split", "prompt", *_SHOT_OPTIONS)
 
@@ -60,6 +60,8 @@ def protocol(builder: Builder, scored: Sequence[Document]) -> dict[str, Any]:
 def _of_shots(builder: Builder) -> dict[str, Any]:
     family, options = builder.plan.spec.family, builder.plan.options
     settings = {name: getattr(options, name) for name in _SHOT_OPTIONS if applies(name, family)}
+    if (split := builder.plan.shot_language.learning_split) != "train":
+        settings["shot_split"] = split
     if options.sampler in SEEDED:
         settings["seed"] = builder.run.seed
     if applies("shot_words", family):

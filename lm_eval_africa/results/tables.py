@@ -41,8 +41,8 @@ class Table:
     metric: str
     columns: list[str]
     rows: list[Row]
-    published: list[Row]
-    source: str
+    # By a heading that names their source.
+    published: dict[str, list[Row]]
 
     @property
     def title(self) -> str:
@@ -52,16 +52,22 @@ class Table:
 def table(family: Family, systems: Sequence[SystemRow], metric: str, source: str | None) -> Table:
     languages = sorted({code for system in systems for code in system.results})
     rows = [_row(system, metric, source, len(languages)) for system in systems]
-    paper = family.benchmark.published
-    published = []
-    for system in paper.systems:
-        if metric in system.scores and languages != [SAMPLE]:
-            entries = {name: Entry(f"{value:.1f}") for name, value in system.scores[metric].items()}
-            published.append(Row(f"{system.name}, {system.setting}", [], entries))
-    summary = [
-        name for name in ("mean", "AVG^src", "best", "worst") if any(name in row.entries for row in rows + published)
-    ]
-    return Table(family, metric, summary + languages, rows, published, paper.source)
+    published = _published(family, metric) if languages != [SAMPLE] else {}
+    named = {name for shown in (rows, *published.values()) for row in shown for name in row.entries}
+    summary = [name for name in ("mean", "AVG^src", "best", "worst") if name in named]
+    return Table(family, metric, summary + languages, rows, published)
+
+
+def _published(family: Family, metric: str) -> dict[str, list[Row]]:
+    found: dict[str, list[Row]] = {}
+    for paper in family.benchmark.published:
+        heading = f"Another protocol than ours, published in {paper.source}. {paper.note}".strip()
+        for system in paper.systems:
+            if metric in system.scores:
+                entries = {name: Entry(f"{value:.1f}") for name, value in system.scores[metric].items()}
+                label = ", ".join(filter(None, [system.name, system.setting]))
+                found.setdefault(heading, []).append(Row(label, [], entries))
+    return found
 
 
 def _row(system: SystemRow, metric: str, source: str | None, languages: int) -> Row:

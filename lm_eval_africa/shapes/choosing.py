@@ -41,11 +41,11 @@ def _completed(benchmark: Benchmark, data_dir: str | None) -> Benchmark:
     shape = shape_of(Spec(families_of(benchmark)[0], benchmark.codes[0]))
     labels: Counter[str] = Counter()
     slots: Counter[str] = Counter()
-    for record in _every_row(benchmark, data_dir):
+    for language, record in _every_row(benchmark, data_dir):
         if not benchmark.labels:
-            labels[record.code(benchmark.columns.label)] += 1
+            labels[record.code(benchmark.columns_by_code[language].label)] += 1
         if not benchmark.slots:
-            slots.update(shape.slots_in(record))
+            slots.update(shape.slots_in(record, language))
         if max(len(labels), len(slots)) > MAX_LABELS:
             raise record.error(f"the labels pass the limit of {MAX_LABELS:,}. Check columns in {benchmark.path}.")
     completed = benchmark.replace(labels=benchmark.labels or _labels(labels), slots=benchmark.slots or _labels(slots))
@@ -54,11 +54,11 @@ def _completed(benchmark: Benchmark, data_dir: str | None) -> Benchmark:
     return completed
 
 
-def _every_row(benchmark: Benchmark, data_dir: str | None) -> Iterator[Record]:
+def _every_row(benchmark: Benchmark, data_dir: str | None) -> Iterator[tuple[str, Record]]:
     for language in benchmark.by_code:
-        for split in ("train", "validation", "test"):
+        for split in benchmark.splits_of(language):
             with suppress(MissingSplitError):
-                yield from (record for _, record in read_rows(benchmark, language, split, data_dir))
+                yield from ((language, record) for _, record in read_rows(benchmark, language, split, data_dir))
 
 
 def _labels(written: Counter[str]) -> tuple[Label, ...]:

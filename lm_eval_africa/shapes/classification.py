@@ -4,7 +4,7 @@ from collections import Counter
 from functools import cached_property
 from typing import Any
 
-from lm_eval_africa.documents import Document, comparable
+from lm_eval_africa.documents import Document, wording
 from lm_eval_africa.errors import UserError, unknown
 from lm_eval_africa.files.reading import Record
 from lm_eval_africa.shapes.label_reader import LabelReader
@@ -17,7 +17,7 @@ class Classification(Shape):
     document_alone = "{{ headline }} {{ text }}"
 
     def document(self, record: Record, language: str, is_labelled: bool) -> Document:
-        columns = self.benchmark.columns
+        columns = self.benchmark.columns_by_code[language]
         label = self.gold_label(record, language) if is_labelled else ""
         headline = record.text(columns.headline) if columns.headline else ""
         text = record.text(columns.text)
@@ -72,7 +72,7 @@ class Classification(Shape):
         return {"id": "", "language": self.spec.language, "headline": fixed, "text": body}
 
     def identity(self, document: Document) -> set[str]:
-        return {comparable(document["headline"]), comparable(document["text"])} - {""}
+        return {wording(document["headline"]), wording(document["text"])} - {""}
 
     def answer(self, document: Document) -> str:
         return self.words[document["category"]] + self.end_mark if document["category"] else ""

@@ -50,7 +50,7 @@ class Shape(ABC):
 
     def documents(self, language: str, split: str) -> list[Document]:
         """In the file's order."""
-        columns = self.benchmark.columns
+        columns = self.benchmark.columns_by_code[language]
         documents = []
         for identifier, record in read_rows(self.benchmark, language, split, self.options.data_dir):
             document = {"id": identifier} | self.document(record, language, is_labelled=split != "heldout")
@@ -58,13 +58,16 @@ class Shape(ABC):
                 if name and name in record.fields:
                     document.setdefault(name, str(record.fields[name]))
             documents.append(document)
+        if split == "train" and self.benchmark.by_code[language].test_in_train:
+            tested = {text for document in self.documents(language, "test") for text in self.identity(document)}
+            return [document for document in documents if tested.isdisjoint(self.identity(document))]
         return documents
 
     @abstractmethod
     def document(self, record: Record, language: str, is_labelled: bool) -> Document:
         """A checked row, under the shape's own keys."""
 
-    def slots_in(self, record: Record) -> Iterator[str]:
+    def slots_in(self, record: Record, language: str) -> Iterator[str]:
         """The slot types of a row, as they are written."""
         return iter(())
 
@@ -80,7 +83,7 @@ class Shape(ABC):
         return by_spelling(self.benchmark.labels)
 
     def gold_label(self, record: Record, language: str) -> str:
-        column = self.benchmark.columns.label
+        column = self.benchmark.columns_by_code[language].label
         written = record.code(column)
         label, own = self.label_named(written), self.benchmark.by_code[language].labels
         if label is None or (own and label not in own):

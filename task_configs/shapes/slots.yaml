@@ -31,6 +31,7 @@
     - {name: none, filter: [{function: take_first}]}
   metric_list:
     - {metric: intent_acc, aggregation: africa_mean, higher_is_better: true}
+    - {metric: weighted_f1, aggregation: africa_weighted_f1, higher_is_better: true}
     # Rows that a server refused, or for which a predictions file names no label.
     - {metric: invalid, aggregation: africa_mean, higher_is_better: false}
     - {metric: unknown_tokens, aggregation: africa_ratio, higher_is_better: false}

@@ -55,7 +55,7 @@ def test_a_file_as_people_type_it_gives_the_same_protocol(tmp_path, definition):
         ("label: desk", "label: body", "line 5: The column body is named twice"),
         ("weather]", "Sports]", "line 6: 'sports' stands twice"),
         ("weather]", "weather]\nslots: [a]", "line 7: Unknown key of a classification benchmark 'slots'"),
-        ("weather]", "weather]\nprimary: f1", "line 7: Unknown metric 'f1'"),
+        ("weather]", "weather]\nmetrics: [f1]", "line 7: Unknown metric 'f1'"),
         ("weather]", "weather]\ngroups: {south: [zlu]}", "line 7: .*Did you mean 'zul'"),
         ("weather]", "weather]\nsource: {hub: me/news}", "line 7: Give hub and revision"),
     ],
@@ -132,10 +132,10 @@ def test_a_repeated_header_and_unseen_marks_make_no_labels(tmp_path):
 
 
 def test_stray_quotes_never_swallow_rows(tmp_path):
-    for more in "", "quoted: false":
+    for more in "", "quoting: none":
         path = zulnews(tmp_path / str(len(more)), ZULNEWS + more) / "data/zul/test.tsv"
         path.write_text('body\tdesk\n"a\tcrime\nb\tsports\nc"\tweather\n')
-    with pytest.raises(UserError, match=r"line 2: .*add `quoted: false`"):
+    with pytest.raises(UserError, match=r"line 2: .*add `quoting: none`"):
         assert own_plan(tmp_path / "0", "zulnews_zul").documents
     assert [row["text"] for row in own_plan(tmp_path / "13", "zulnews_zul").rows("zul", "test")] == ['"a', "b", 'c"']
 
@@ -209,7 +209,10 @@ def test_what_the_file_says_of_its_labels_is_in_the_signature(tmp_path):
 
 
 def test_groups_the_primary_metric_and_a_prompt_beside_the_file(tmp_path):
-    zulnews(tmp_path, ZULNEWS + "primary: acc\nprompt: mine.jinja\ngroups: {east: [zul], west: {without: [zul]}}")
+    zulnews(
+        tmp_path,
+        ZULNEWS + "metrics: [acc, macro_f1]\nprompt: mine.jinja\ngroups: {east: [zul], west: {without: [zul]}}",
+    )
     (tmp_path / "mine.jinja").write_text("In {{ language }}: {{ text }}")
     lm = Scripted()
     results = own_run(tmp_path, lm, ["zulnews_all", "zulnews_east"], limit=1)

@@ -1,14 +1,16 @@
-"""Both downloads, against a stand-in on loopback."""
+"""Each kind of download, against a stand-in on loopback."""
 
 import hashlib
 import io
+import re
+import shutil
 import sys
 import tarfile
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from msgspec.structs import force_setattr
-from support import CATALOG, SAMPLES, process, read_rows, server
+from support import CATALOG, SAMPLES, Scripted, evaluate, process, read_rows, server
 
 from lm_eval_africa.errors import UserError
 
@@ -135,3 +137,63 @@ def test_one_429_from_the_archives_host_is_waited_out(archive, monkeypatch):
     with server(lambda *_: next(replies)) as url:
         monkeypatch.setenv("LM_EVAL_AFRICA_MASSIVE_URL", url)
         assert len(read_rows("massive_en-US", "test")) == 24
+
+
+@pytest.fixture
+def repositories(data, tmp_path, monkeypatch):
+    """Serves the real files at their paths in the four repositories. Gives what was asked for, and a fault to set."""
+    asked, fault = [], {}
+
+    def respond(_, path, __):
+        asked.append(path)
+        name, _, file = path[1:].partition("/")
+        shared = CATALOG.benchmarks[name].files.partition("{")[0]
+        assert file.startswith(shared)
+        content = (data / name / file.removeprefix(shared)).read_bytes()
+        return 200, {}, content[: fault.get("end")]
+
+    monkeypatch.setattr("huggingface_hub.constants.HF_ASSETS_CACHE", str(tmp_path / "cache"))
+    monkeypatch.delenv("LM_EVAL_AFRICA_DATA")
+    with server(respond) as url:
+        for name in PINNED_BY_FILE:
+            monkeypatch.setenv(f"LM_EVAL_AFRICA_{name.upper()}_URL", f"{url}/{name}")
+        yield asked, fault
+
+
+PINNED_BY_FILE = [name for name, benchmark in CATALOG.benchmarks.items() if benchmark.source.url]
+
+
+def test_a_run_fetches_only_its_files_and_only_once(repositories):
+    asked, _ = repositories
+    for _ in range(2):
+        evaluate(Scripted(), ["sib200_yor_Latn", "nollysenti_yor_gen"], limit=1)
+        evaluate(Scripted(), ["afrisenti_orm", "injongo_eng"], limit=1, num_fewshot=1)
+    assert sorted(asked) == [
+        "/afrisenti/data/orm/dev.tsv",
+        "/afrisenti/data/orm/test.tsv",
+        "/injongo/InjongoIntent/eng/test.jsonl",
+        "/injongo/InjongoIntent/eng/train.jsonl",
+        "/nollysenti/data/yo/test.tsv",
+        "/sib200/data/annotated/yor_Latn/test.tsv",
+    ]
+
+
+def test_a_file_with_another_hash_is_not_kept(repositories):
+    _, fault = repositories
+    fault["end"] = -1
+    with pytest.raises(UserError, match=r"zul/test\.jsonl: its content does not match the pinned SHA-256"):
+        read_rows("injongo_zul", "test")
+    fault.clear()
+    assert len(read_rows("injongo_zul", "test")) == 640
+
+
+def test_every_pinned_file_downloads_into_a_folder_that_runs_can_use(repositories, command, tmp_path):
+    for name in PINNED_BY_FILE:
+        benchmark = CATALOG.benchmarks[name]
+        assert re.fullmatch(r"https://raw\.githubusercontent\.com/[\w-]+/[\w-]+/[0-9a-f]{40}", benchmark.source.url)
+        assert command("download", name, "--to", tmp_path / "to")[0] == 0
+        files = [path.relative_to(tmp_path / "to" / name).as_posix() for path in (tmp_path / "to" / name).glob("*/*")]
+        assert set(files) == set(benchmark.source.hashes)
+    shutil.rmtree(tmp_path / "cache")
+    assert len(read_rows("nollysenti_ibo", "test", str(tmp_path / "to"))) == 500
+    assert len(repositories[0]) == 50 + 177 + 40 + 15

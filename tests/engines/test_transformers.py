@@ -2,7 +2,7 @@
 
 import pytest
 from exactness import NEWS, SHORT, assert_same, never
-from support import CATALOG, GPT2, evaluate, generations, hflm, score, tiny_model
+from support import CATALOG, GPT2, REAL_TASKS, evaluate, generations, hflm, score, tiny_model
 
 from lm_eval_africa.engines.causal import CausalTree
 from lm_eval_africa.harness.backends import hf
@@ -15,13 +15,11 @@ def _small_chunks(monkeypatch):
     monkeypatch.setattr(hf, "CPU_CHUNK", 96)
 
 
-@pytest.mark.parametrize("family", CATALOG.families)
-@pytest.mark.parametrize("chat", [False, True])
-def test_each_family_runs_on_real_rows(data, smol, family, chat):
-    task = CATALOG.families[family].task("pcm" if "news" in family else "sw-KE")
-    options = {"max_words": 10} if "news" in family else {"prompt": "bare"} if "intent" in family else {}
-    ranks = CATALOG.families[family].ranks
-    limit = 1 if "intent" in family else 2
+@pytest.mark.parametrize(("task", "chat"), REAL_TASKS)
+def test_each_family_runs_on_real_rows(data, smol, task, chat):
+    options = {"max_words": 10} if "news" in task else {"prompt": "bare"} if "intent" in task else {}
+    ranks = CATALOG.tasks[task].family.ranks
+    limit = 1 if "intent" in task else 2
     assert_same(
         smol, ranks and task, not ranks and task, options, limit=limit, num_fewshot=0, apply_chat_template=chat, **SHORT
     )

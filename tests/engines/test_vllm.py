@@ -10,6 +10,7 @@ import pytest
 from own import mpesa, own_run
 from support import (
     CATALOG,
+    REAL_TASKS,
     SMOL,
     checkpoint,
     evaluate,
@@ -44,14 +45,12 @@ def engine():
     )
 
 
-@pytest.mark.parametrize("family", CATALOG.families)
-@pytest.mark.parametrize("chat", [False, True])
-def test_each_family_agrees_with_transformers_on_real_rows(data, engine, smol, family, chat):
-    task = CATALOG.families[family].task("pcm" if "news" in family else "sw-KE")
-    options = {"max_words": 20} if "news" in family else {}
-    arguments = {"limit": 1 if "intent" in family else 2, "apply_chat_template": chat, **SHORT}
+@pytest.mark.parametrize(("task", "chat"), REAL_TASKS)
+def test_each_family_agrees_with_transformers_on_real_rows(data, engine, smol, task, chat):
+    options = {"max_words": 20} if "news" in task else {}
+    arguments = {"limit": 1 if "intent" in task else 2, "apply_chat_template": chat, **SHORT}
     ours, theirs = (evaluate(lm, task, options, **arguments) for lm in (engine, smol))
-    if CATALOG.families[family].ranks:
+    if CATALOG.tasks[task].family.ranks:
         assert log_probabilities(ours) == pytest.approx(log_probabilities(theirs), abs=1e-3)
     else:
         assert generations(ours) == generations(theirs)

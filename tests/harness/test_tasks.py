@@ -3,7 +3,20 @@ import math
 
 import pytest
 from lm_eval.tasks import TaskManager
-from support import CATALOG, FLAN, GPT2, SMOL, Scripted, evaluate, noisy, read_lines, score, signature, tokenizer
+from support import (
+    CATALOG,
+    FLAN,
+    GPT2,
+    SAMPLED,
+    SMOL,
+    Scripted,
+    evaluate,
+    noisy,
+    read_lines,
+    score,
+    signature,
+    tokenizer,
+)
 
 from lm_eval_africa.errors import UserError
 
@@ -67,7 +80,7 @@ def test_a_massive_group_pools_spans_and_resamples_ids(made_up):
 
 
 def test_every_metric_has_a_numeric_error_and_every_task_its_own_signature():
-    tasks = [family.task("sample") for family in CATALOG.families.values()]
+    tasks = [family.task("sample") for family in SAMPLED.values()]
     results = evaluate(Scripted(tokens=SMOL), tasks, limit=1, log_samples=False, bootstrap_iters=0)
     for task in tasks:
         assert signature(results, task).startswith(f"task:{task}|")

@@ -3,7 +3,7 @@ import unicodedata
 from collections import Counter
 
 import pytest
-from support import CATALOG, SMOL, Scripted, evaluate, plan, prompts
+from support import SAMPLED, SMOL, Scripted, evaluate, plan, prompts
 
 from lm_eval_africa.errors import UserError
 
@@ -84,10 +84,10 @@ def test_a_prompt_does_not_depend_on_the_limit_or_other_tasks(made_up, sampler):
     assert run(["masakhanews_lin"], 2) == run(["masakhanews_sample", "masakhanews_lin"], 9)
 
 
-@pytest.mark.parametrize("family", CATALOG.families)
+@pytest.mark.parametrize("family", SAMPLED)
 @pytest.mark.parametrize(("chat", "multiturn", "turns"), [(False, False, 0), (True, False, 1), (True, True, 4)])
 def test_every_family_shows_its_shots(family, chat, multiturn, turns):
-    task = CATALOG.families[family].task("sample")
+    task = SAMPLED[family].task("sample")
     lm = Scripted(tokens=SMOL)
     [prompt] = prompts(
         task, lm=lm, num_fewshot=3, limit=1, apply_chat_template=chat, fewshot_as_multiturn=multiturn

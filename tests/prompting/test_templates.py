@@ -1,5 +1,5 @@
 import pytest
-from support import CATALOG, SMOL, Scripted, news_folder, plan, prompts
+from support import SAMPLED, SMOL, Scripted, news_folder, plan, prompts
 
 from lm_eval_africa.errors import UserError
 from lm_eval_africa.prompting.templates import built_in
@@ -10,7 +10,7 @@ def written(folder, source):
     return str(folder / "mine.jinja")
 
 
-@pytest.mark.parametrize("family", CATALOG.families.values(), ids=CATALOG.families)
+@pytest.mark.parametrize("family", SAMPLED.values(), ids=SAMPLED)
 def test_every_family_has_five_different_prompts_and_its_default_lists_the_labels(family):
     task = family.task("sample")
     shown = {

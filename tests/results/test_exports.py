@@ -114,6 +114,25 @@ def test_eval_results_keep_other_entries_and_load_back(made_up, command, tmp_pat
     assert [(entry.task_id, entry.value > 99) for entry in entries] == [(LUG[0], False), (LIN[0], True)]
 
 
+def test_eval_results_take_the_ids_of_a_benchmark_on_the_hub(made_up, command, tmp_path):
+    path, run = tmp_path / "africa.yaml", save(tmp_path / "run", noisy(2), LIN + LUG)
+    for dataset in "some/board", "other/board", "some/board":
+        words = ["--dataset_id", dataset, "--task_id", "news-{language}"]
+        assert command("export", "eval-results", run, "-o", path, *words)[0] == 0
+    entries = parse_eval_result_entries(yaml.safe_load(path.read_text()))
+    assert sorted((entry.dataset_id, entry.task_id, entry.dataset_revision) for entry in entries) == [
+        (dataset, task, None) for dataset in ("other/board", "some/board") for task in ("news-lin", "news-lug")
+    ]
+    for form, flag, value, reason in [
+        ("eval-results", "--task_id", "news", "gives several tasks one id"),
+        ("eval-results", "--task_id", "{lang}", "Unknown placeholder 'lang'"),
+        ("eval-results", "--dataset_id", "board", "owner/name"),
+        ("model-card", "--task_id", "{task}", "are for eval-results"),
+    ]:
+        status, _, errors = command("export", form, run, "-o", tmp_path / "out", flag, value)
+        assert status == 2 and reason in errors
+
+
 @pytest.mark.parametrize(
     ("form", "runs", "reason"),
     [
@@ -126,7 +145,7 @@ def test_eval_results_keep_other_entries_and_load_back(made_up, command, tmp_pat
         ("model-card", [{}, {"lm": Scripted()}], "different scores"),
         ("afrobench", [{"options": {"labels": "all"}}], "lacks languages that the format needs: amh"),
         ("afrobench", [{}], "labels: all"),
-        ("afrobench", [{"tasks": ["massive_sample"]}], "one benchmark of the board"),
+        ("afrobench", [{"tasks": ["massive_sample"]}], "no benchmark of the board"),
         ("evalai", [{"tasks": ["massive_sw-KE"]}], "lacks languages that the format needs: af-ZA"),
         ("evalai", [{}], "must hold massive_paper"),
     ],

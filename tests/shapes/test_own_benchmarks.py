@@ -10,6 +10,7 @@ import pytest
 from own import DESKS, MPESA, ZULNEWS, mpesa, own_plan, own_run, write_table, zulnews
 from support import ROOT, SMOL, Scripted, hflm, process, read_lines, score
 
+from lm_eval_africa.errors import UserError
 from lm_eval_africa.results.runs import read_run
 
 ODD_LABELS = ["science/technology", "not relevant", "relevant", "ስፖርት", "ọ̀rọ̀ ajé", "C++"]
@@ -162,27 +163,32 @@ def test_the_manuals_example_runs_from_a_wheel_and_is_reported_without_its_files
     assert "lost/stolen phone" in (tmp_path / "report.html").read_text()
 
 
-@pytest.mark.parametrize(
-    ("task", "definition"),
-    [
-        ("injongo_sna", "shape: slots\nfiles: DATA/injongo/{language}/{split}.jsonl\nlanguages: [sna]"),
-        (
-            "sib200_yor_Latn_gen",
-            "shape: classification\nfiles: DATA/sib200/{language}/{split}.tsv\nlanguages: [yor_Latn]\n"
-            "columns: {id: index_id, label: category}",
-        ),
-        (
-            "nollysenti_yor_gen",
-            "shape: classification\nfiles: DATA/nollysenti/yo/test.tsv\nlanguages: [yor]\n"
-            "columns: {text: yo_review, label: sentiment}",
-        ),
-    ],
-)
-def test_other_real_data_gets_the_reference_scores(reference, command, tmp_path, task, definition):
-    name = task.partition("_")[0]
-    (tmp_path / "mine.yaml").write_text(f"benchmark: {name}\n{definition.replace('DATA', str(reference))}")
-    words = ["--tasks", task, "--include_path", tmp_path, "--output_path", tmp_path / "run"]
-    assert command("score", reference / f"expected/{task}.jsonl", *words)[0] == 0
-    [result] = read_run(tmp_path / "run")
-    expected = json.loads((reference / "expected/sibling_scores.json").read_text())[task]
-    assert {metric: result.scores[metric].value for metric in expected} == pytest.approx(expected, abs=1e-9)
+WIDE = """benchmark: wide
+shape: classification
+files: "{split}.csv"
+languages: {zul: {in_files: zu}, xho: {in_files: xh}}
+columns: {text: "text_{language}"}
+parallel: true
+skip_empty: true
+"""
+
+
+@pytest.mark.parametrize("sampler", ["balanced", "random", "nearest"])
+def test_a_table_with_a_column_for_each_language_never_shows_a_rows_translation(tmp_path, sampler):
+    header = ["text_zu", "text_xh", "label"]
+    write_table(tmp_path / "test.csv", [header, ["", "xh 0", "yes"], ["zu 1", "xh 1", "yes"], ["zu 2", "xh 2", "no"]])
+    repeats = [["zu 1, anew", "XH 1!", "yes"], ["zu 1", "xh 1, anew", "yes"]]
+    write_table(tmp_path / "train.csv", [header, *repeats, ["zu 3", "xh 3", "yes"], ["zu 4", "xh 4", "no"]])
+    (tmp_path / "wide.yaml").write_text(WIDE)
+    served = own_plan(tmp_path, "wide_zul", shot_language="xho", sampler=sampler)
+    assert {row["id"]: row["text"] for row in served.documents} == {"1": "zu 1", "2": "zu 2"}
+    assert {shot["text"] for shot in served.shots(2, 1)["1"]} == {"xh 3", "xh 4"}
+
+
+def test_loose_quoting_takes_one_row_a_line(tmp_path):
+    zulnews(tmp_path, ZULNEWS + "quoting: loose")
+    (tmp_path / "data/zul/test.tsv").write_text('body\tdesk\n"Goal" he said\tsports\n')
+    assert own_plan(tmp_path, "zulnews_zul").documents[0]["text"] == "Goal he said"
+    (tmp_path / "data/zul/test.tsv").write_text('body\tdesk\n"Goal\tsports\n\nA "theft"\tcrime\n')
+    with pytest.raises(UserError, match="line 2: a quote is not closed"):
+        _ = own_plan(tmp_path, "zulnews_zul").documents

@@ -122,13 +122,22 @@ class BaselineModel(DocumentModel):
         return {"train_data": self._train_data}
 
     def _splits(self, plan: Plan) -> tuple[list[Document], list[Document]]:
-        language = self._train_language or plan.spec.language
-        train = plan.rows(language, "train")
+        benchmark = plan.spec.benchmark
+        language = benchmark.by_code[self._train_language or plan.spec.language]
+        is_same_text = benchmark.parallel or language.code == plan.spec.language
+        if language.learning_split == plan.options.split and is_same_text:
+            raise UserError(
+                f"{plan.spec.name}: {language.code} has no train split, so the baseline would learn the rows that it "
+                "is scored on. Use the test split, or another train_language."
+            )
+        train = plan.rows(language.code, language.learning_split)
+        if language.lacks:
+            return train, []
         try:
-            return train, plan.rows(language, "validation")
+            return train, plan.rows(language.code, "validation")
         except MissingSplitError:
             # It only widens the vocabulary. But a benchmark's published baselines have it.
-            if plan.spec.benchmark.source:
+            if benchmark.source:
                 raise
             return train, []
 

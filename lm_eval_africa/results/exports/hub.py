@@ -3,13 +3,13 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 
 from lm_eval_africa.catalog.benchmark import Benchmark
 from lm_eval_africa.catalog.tasks import DIAGNOSTICS
-from lm_eval_africa.errors import UserError
+from lm_eval_africa.errors import UserError, unknown
 from lm_eval_africa.files.writing import update_text
 from lm_eval_africa.results.exports.checks import objections, unless
 from lm_eval_africa.results.exports.yaml_lists import with_items
@@ -17,6 +17,30 @@ from lm_eval_africa.results.runs import Result, name_of
 
 _METADATA = re.compile(r"\ufeff?\s*---[ \t]*\r?\n(?P<yaml>.*?)^---[ \t]*\r?$", re.DOTALL | re.MULTILINE)
 _MALFORMED = (yaml.YAMLError, KeyError, TypeError, AttributeError, ValueError)
+
+
+class Ids(NamedTuple):
+    """What a benchmark on the Hub calls the data set and its tasks. Empty for our own names."""
+
+    dataset: str = ""
+    # May hold {language} and {task}.
+    task: str = ""
+
+    def of(self, result: Result) -> tuple[str, str]:
+        spec = result.spec
+        task = (self.task or "{task}").replace("{task}", spec.name).replace("{language}", spec.language)
+        return self.dataset or _dataset(spec.benchmark), task
+
+    def check(self, results: Sequence[Result]) -> None:
+        if self.dataset and not re.fullmatch(r"[\w.-]+/[\w.-]+", self.dataset):
+            raise UserError(f"--dataset_id cannot be {self.dataset!r}. Write it as owner/name.")
+        if self.dataset and len({result.spec.benchmark.name for result in results}) > 1:
+            raise UserError("--dataset_id names one data set, and the run holds several. Choose one with --tasks.")
+        for name in re.findall(r"\{([^{}]*)\}", self.task):
+            if name not in ("language", "task"):
+                raise UserError(f"--task_id: {unknown('placeholder', name, ['language', 'task'])}")
+        if len(set(map(self.of, results))) < len(results):
+            raise UserError("--task_id gives several tasks one id. Put {language} in it, or choose fewer with --tasks.")
 
 
 def model_card(results: Sequence[Result], path: Path) -> None:
@@ -69,25 +93,27 @@ def model_card(results: Sequence[Result], path: Path) -> None:
     update_text(path, change)
 
 
-def eval_results(results: Sequence[Result], path: Path) -> None:
+def eval_results(results: Sequence[Result], path: Path, ids: Ids) -> None:
     from huggingface_hub import EvalResultEntry, eval_result_entries_to_yaml, parse_eval_result_entries
 
     results = unless(objections(results), results)
+    ids.check(results)
+    ours = {ids.of(result): result for result in results}
     entries = [
         EvalResultEntry(
-            dataset_id=_dataset(result.spec.benchmark),
-            dataset_revision=_revision(result.spec.benchmark),
-            task_id=result.spec.name,
+            dataset_id=dataset,
+            dataset_revision=_revision(result.spec.benchmark) if dataset == _dataset(result.spec.benchmark) else None,
+            task_id=task,
             value=round(100 * result.scores[result.spec.family.primary].value, 2),
             notes=f"{result.spec.family.primary}; lm-eval-africa {result.signature}",
         )
-        for result in results
+        for (dataset, task), result in ours.items()
     ]
-    ours = {entry.task_id for entry in entries}
     new = eval_result_entries_to_yaml(entries)
 
     def is_ours(item: Any) -> bool:
-        return parse_eval_result_entries([item])[0].task_id in ours
+        [entry] = parse_eval_result_entries([item])
+        return (entry.dataset_id, entry.task_id) in ours
 
     def change(text: str) -> str:
         try:

@@ -6,7 +6,7 @@ from typing import Any
 
 import jinja2
 
-from lm_eval_africa.catalog.tasks import DIAGNOSTICS, Family
+from lm_eval_africa.catalog.tasks import NOT_SCORES, Family
 from lm_eval_africa.errors import UserError, unknown
 from lm_eval_africa.files.writing import write_text
 from lm_eval_africa.results import tables
@@ -18,7 +18,6 @@ from lm_eval_africa.results.systems import SystemRow, by_family
 # Shared by all tasks. With the 5 MB of the charting library, the page stays under 15 MB.
 EXAMPLE_BYTES = 5_000_000
 _TEXT_FORMS = {".md": tables.markdown, ".tex": tables.latex}
-_INPUT_METRICS = (*DIAGNOSTICS, "invalid")
 
 
 def report(runs: Sequence[Path], output: Path, source: str | None = None, metric: str | None = None) -> None:
@@ -33,13 +32,12 @@ def report(runs: Sequence[Path], output: Path, source: str | None = None, metric
         raise UserError(f"{runs[0]} holds no scores: no cell has finished, or it was run with --predict_only.")
     if source and not any(source in family.benchmark.by_code for family in families):
         raise UserError(unknown("--source", source, [code for family in families for code in family.benchmark.by_code]))
-    offered = [name for family in families for name in family.aggregations if name not in _INPUT_METRICS]
+    offered = [name for family in families for name in family.scores]
     if metric and metric not in offered:
         raise UserError(unknown("--metric", metric, offered))
     sections = []
     for family, systems in families.items():
-        metrics = [name for name in family.aggregations if name not in _INPUT_METRICS]
-        metrics.sort(key=lambda name: name != metric)
+        metrics = sorted(family.scores, key=lambda name: name != metric)
         own_source = source if source in family.benchmark.by_code else None
         shown = metrics[:1] if suffix in _TEXT_FORMS else metrics
         sections.append([tables.table(family, systems, name, own_source) for name in shown])
@@ -69,7 +67,7 @@ def _html(families: dict[Family, list[SystemRow]], sections: list[list[tables.Ta
         systems=systems,
         grids=data["grids"],
         marks=sorted({mark for system in systems for mark in system.marks}),
-        input_metrics=[name for name in _INPUT_METRICS if any(name in result.scores for result in results)],
+        input_metrics=[name for name in NOT_SCORES if any(name in result.scores for result in results)],
         logged=logged,
         unlogged=len(results) - logged,
         data=details.script_json(data),

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from lm_eval_africa.documents import Document
+from lm_eval_africa.documents import Document, comparable
 from lm_eval_africa.errors import UserError
 from lm_eval_africa.files.reading import Record
 from lm_eval_africa.shapes.shape import Items
@@ -43,7 +43,7 @@ class SlotsByTokens(Slots):
     def gold(self, record: Record, document: Document, spans: list[Span]) -> Document:
         if not document["intent"]:
             return {}
-        annotated = record.fields[self.benchmark.columns.spans]
+        annotated = record.fields[self.benchmark.columns_by_code[document["locale"]].spans]
         # A marked text stays as it is written, since its spacing decides the tokens of a language without spaces.
         if not is_marked_text(annotated):
             annotated = marked(document["utt"], spans)
@@ -57,6 +57,10 @@ class SlotsByTokens(Slots):
             )
         tags = [tag if tag == OTHER else self.slot_named(record, tag) for tag in tags]
         return {"annot_utt": annotated, "tokens": " ".join(tokens), "tags": " ".join(tags)}
+
+    def identity(self, document: Document) -> set[str]:
+        """Punctuation counts, since it may be a token with a tag of its own."""
+        return {comparable(document["utt"])}
 
     def quoted(self, document: Document) -> list[tuple[str, str]]:
         """As the utterance spaces them, which in a language without spaces is not as its tokens are."""

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from lm_eval_africa.documents import Document
+from lm_eval_africa.documents import Document, wording
 from lm_eval_africa.files.reading import Record
 from lm_eval_africa.shapes.shape import Items
 from lm_eval_africa.shapes.slots import grammars
@@ -60,6 +60,9 @@ class SlotsByWords(Slots):
     @cached_property
     def _labels_checked(self) -> set[object]:
         return set()
+
+    def identity(self, document: Document) -> set[str]:
+        return {wording(document["utt"])}
 
     def quoted(self, document: Document) -> list[tuple[str, str]]:
         spans = json.loads(document["spans"])

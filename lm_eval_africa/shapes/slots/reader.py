@@ -104,7 +104,8 @@ class SlotReader:
         of_the_utterance = sum(map(utterance.has_word, unknown))
         opens_with_intent = self._names.intent(written[0]) and self._names.tag(last)
         ends_in_a_long_intent = self._names.intent(" ".join([*unknown, last]))
-        if opens_with_intent or ends_in_a_long_intent or 2 * of_the_utterance > len(written):
+        is_copy = 2 * of_the_utterance > len(written) or list(written) == list(utterance.tokens)
+        if opens_with_intent or ends_in_a_long_intent or is_copy:
             return False
         if OTHER in written or 2 * len(unknown) <= len(written):
             return True
@@ -184,7 +185,7 @@ def _may_be_misread(statement: Statement, utterance: Utterance) -> bool:
         return len(statement.tags) != len(utterance.tokens)
     leftovers = [quote for quote in statement.quotes if _LEFTOVERS.search(quote.words)]
     if all(quote.slot == "?" for quote in statement.quotes):
-        return True
+        return not (statement.is_copy and statement.intent)
     return any(fold(quote.words) not in utterance.folded for quote in leftovers)
 
 

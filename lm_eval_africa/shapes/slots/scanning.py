@@ -120,6 +120,10 @@ class Scanner:
         cue = found[0] if found else ""
         intent = self._names.intent(cue) or ""
         if "[" not in line:
+            # An utterance may have the punctuation of a list, and an intent the name of a slot.
+            copy = parser.copy(line)
+            if copy and copy.intent in self._names.intents and not cue:
+                return "", copy, []
             if entries := parser.pairs(line, is_entry):
                 return "", Statement(), entries
             if cue and (entries := parser.pairs(line[len(cue) :], False)):

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, ClassVar
 
 from lm_eval_africa.catalog.benchmark import by_spelling
-from lm_eval_africa.documents import Document, comparable, label_key
+from lm_eval_africa.documents import Document, label_key
 from lm_eval_africa.files.reading import Record
 from lm_eval_africa.shapes.shape import INVALID, Cause, Prediction, Shape
 from lm_eval_africa.shapes.slots import grammars
@@ -46,7 +46,7 @@ class Slots(Shape):
         """Stretches of text, each with its slot or `OTHER`: those of a prediction, or else the gold ones."""
 
     def document(self, record: Record, language: str, is_labelled: bool) -> Document:
-        columns = self.benchmark.columns
+        columns = self.benchmark.columns_by_code[language]
         text = record.text(columns.text)
         if not text.strip():
             raise record.error(f"{columns.text} is empty. Fill or remove the row.")
@@ -58,8 +58,8 @@ class Slots(Shape):
             spans = [span._replace(slot=self.slot_named(record, span.slot)) for span in gold_spans(record, columns)]
         return document | self.gold(record, document, spans)
 
-    def slots_in(self, record: Record) -> Iterator[str]:
-        return (span.slot for span in gold_spans(record, self.benchmark.columns))
+    def slots_in(self, record: Record, language: str) -> Iterator[str]:
+        return (span.slot for span in gold_spans(record, self.benchmark.columns_by_code[language]))
 
     def slot_named(self, record: Record, written: str) -> str:
         if label_key(written) not in self._slot_spellings:
@@ -113,9 +113,6 @@ class Slots(Shape):
 
     def stand_in(self, fixed: str, body: str) -> Document:
         return {"id": "", "locale": self.spec.language, "utt": fixed, "tokens": fixed}
-
-    def identity(self, document: Document) -> set[str]:
-        return {comparable(document["utt"])}
 
     def answer(self, document: Document) -> str:
         if not document["intent"]:
@@ -179,7 +176,11 @@ class Slots(Shape):
 
     def values(self, document: Document, prediction: Prediction) -> dict[str, Any]:
         if self.spec.family.ranks:
-            return {"intent_acc": float(prediction == document["intent"]), "invalid": float(prediction == INVALID)}
+            return {
+                "intent_acc": float(prediction == document["intent"]),
+                "weighted_f1": (document["intent"], prediction),
+                "invalid": float(prediction == INVALID),
+            }
         gold, predicted = self.items(document, prediction)
         right, has_intent = (gold & predicted).total(), prediction.intent == document["intent"]
         return {

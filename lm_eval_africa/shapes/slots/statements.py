@@ -43,7 +43,7 @@ class Parser:
 
     def line(self, text: str) -> Statement | None:
         """`text` has no cue or bullet before it."""
-        return self._brackets(text) or self._words_with_tags(text) or self._copy(text) or self._tags(text)
+        return self._brackets(text) or self._words_with_tags(text) or self.copy(text) or self._tags(text)
 
     # Brackets
 
@@ -63,7 +63,7 @@ class Parser:
         pieces.append(text[end:])
         unmarked = "".join(piece if isinstance(piece, str) else piece.words for piece in pieces)
         outside = [piece for piece in pieces if isinstance(piece, str)]
-        statement = self._copy(unmarked) or self._around(outside)
+        statement = self.copy(unmarked) or self._around(outside)
         # In a mere list, a span's neighbours say nothing of its place.
         quotes_words = statement.is_copy or any(map(self._utterance.has_word, " ".join(outside).split()))
         quotes = with_context(pieces, len(self._utterance.folded) if quotes_words else 0)
@@ -95,7 +95,7 @@ class Parser:
         is_nothing = fold(quote.words) in _NOTHING and not self._utterance.has_word(quote.words)
         return quote.slot != OTHER and not is_nothing
 
-    def _copy(self, text: str) -> Statement | None:
+    def copy(self, text: str) -> Statement | None:
         """The utterance, with at most an intent before or after it."""
         copy = self._utterance.folded.strip(PUNCTUATION) or self._utterance.folded
         before, found, after = fold(text).partition(copy)
@@ -132,7 +132,7 @@ class Parser:
         for named, rest in splits + [(words[:count], words[count:]) for count in counts]:
             intent = self._names.intent(" ".join(named))
             # In a loose copy of the utterance, its own words are not an intent.
-            if intent and not (rest and all(map(self._utterance.has_word, named))):
+            if intent and not (rest and all(self._utterance.accounts_for(word, words) for word in named)):
                 return intent, rest
         return "", words
 

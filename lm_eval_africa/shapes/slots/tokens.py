@@ -95,7 +95,9 @@ def marked(text: str, spans: Sequence[Span]) -> str:
     """A text with each span as `[slot : words]`. One that overlaps an earlier one follows the text."""
     pieces, overlapping = [], []
     done = 0
-    for slot, start, end in spans:
+    for slot, first, last in spans:
+        # Spaces at a span's ends stay outside its brackets.
+        start, end = last - len(text[first:last].lstrip()), first + len(text[first:last].rstrip())
         span = f"[{slot} : {text[start:end]}]"
         if start < done:
             overlapping.append(span)

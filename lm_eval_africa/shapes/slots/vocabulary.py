@@ -2,6 +2,7 @@
 
 import re
 import string
+from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -43,6 +44,10 @@ def _by_key(labels: Sequence[Label]) -> dict[str, str]:
     return {name_key(spelling): label.name for label in labels for spelling in (*label.spellings, label.name)}
 
 
+def _word_key(word: str) -> str:
+    return fold(word).strip(PUNCTUATION)
+
+
 class Utterance:
     def __init__(self, tokens: Sequence[str]) -> None:
         self.tokens = tokens
@@ -52,8 +57,8 @@ class Utterance:
         return fold("".join(self.tokens))
 
     @cached_property
-    def _words(self) -> set[str]:
-        return {fold(token).strip(PUNCTUATION) for token in self.tokens}
+    def _words(self) -> Counter[str]:
+        return Counter(map(_word_key, self.tokens))
 
     def holds(self, words: str) -> bool:
         folded = fold(words).strip(PUNCTUATION)
@@ -61,7 +66,12 @@ class Utterance:
 
     def has_word(self, word: str) -> bool:
         # A model may join the characters of a language that is written without spaces.
-        return fold(word).strip(PUNCTUATION) in self._words or (not word.isascii() and self.holds(word))
+        return _word_key(word) in self._words or (not word.isascii() and self.holds(word))
+
+    def accounts_for(self, word: str, written: Sequence[str]) -> bool:
+        """Whether it has a word as often as `written` does."""
+        times = list(map(_word_key, written)).count(_word_key(word))
+        return self.has_word(word) and times <= max(1, self._words[_word_key(word)])
 
     def is_mostly_in(self, words: Sequence[str]) -> bool:
         return 2 * sum(map(self.has_word, words)) >= len(words)
