@@ -5,22 +5,18 @@ documents, at each of a few batch sizes, and its best is scaled up by the prompt
 """
 
 import argparse
-import ctypes
-import gc
 import logging
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import lm_eval
 import torch
-from lm_eval import evaluator
 from lm_eval.api.registry import get_model
+from measuring import counting, evaluate, measured
 from tabulate import tabulate
 
 from lm_eval_africa.catalog.names import Catalog
@@ -43,6 +39,7 @@ class Work:
     # For lm-eval's side: batch sizes, each with the documents that fill it.
     trials: tuple[tuple[int, int], ...] = ((1, 2), (4, 4))
     encoder_decoder: bool = False
+    generation: dict[str, Any] | None = None
 
 
 TABLE = {
@@ -70,63 +67,8 @@ OTHERS = {
 
 
 def run(lm: Any, work: Work, documents: int, fast: bool) -> list[dict[str, Any]]:
-    with patched(evaluator, add_env_info=lambda _: None), patched(lm, get_model_info=dict):
-        results = lm_eval.simple_evaluate(
-            model=lm,
-            tasks=[work.task],
-            limit=documents,
-            num_fewshot=work.shots,
-            apply_chat_template=work.chat,
-            metadata={"africa": work.options | {"fast": fast}},
-        )
-    return results["samples"][work.task]
-
-
-@contextmanager
-def measured(device: str) -> Iterator[dict[str, float]]:
-    """Seconds, and the peak of memory above what was held before."""
-
-    def held(name: str) -> float:
-        return next(int(line.split()[1]) for line in Path("/proc/self/status").open() if line.startswith(name)) / 1024
-
-    gc.collect()
-    found = {"MiB": float("nan")}
-    on_gpu, on_linux = device.startswith("cuda"), sys.platform == "linux"
-    if on_gpu:
-        torch.cuda.reset_peak_memory_stats()
-        before = torch.cuda.memory_allocated() / 2**20
-    elif on_linux:
-        ctypes.CDLL(None).malloc_trim(0)
-        Path("/proc/self/clear_refs").write_text("5")
-        before = held("VmRSS")
-    start = time.perf_counter()
-    yield found
-    found["seconds"] = time.perf_counter() - start
-    if on_gpu or on_linux:
-        found["MiB"] = (torch.cuda.max_memory_allocated() / 2**20 if on_gpu else held("VmHWM")) - before
-
-
-@contextmanager
-def counting(lm: Any, counts: list[int]) -> Iterator[None]:
-    """Counts the tokens that the model computes."""
-    if hasattr(lm.model, "llm_engine"):
-        lm.model.reset_prefix_cache()
-        own = lm.model.generate
-
-        def generate(*args: Any, **kwargs: Any) -> Any:
-            outputs = own(*args, **kwargs)
-            counts.extend(len(output.prompt_token_ids) - output.num_cached_tokens for output in outputs)
-            return outputs
-
-        with patched(lm.model, generate=generate):
-            yield
-        return
-
-    def count(_: Any, args: Any, kwargs: dict[str, Any]) -> None:
-        counts.extend(kwargs[name].numel() for name in ("input_ids", "decoder_input_ids") if name in kwargs)
-
-    with lm.model.register_forward_pre_hook(count, with_kwargs=True):
-        yield
+    arguments = {"limit": documents, "num_fewshot": work.shots, "apply_chat_template": work.chat}
+    return evaluate(lm, work.task, work.options | {"fast": fast}, gen_kwargs=work.generation, **arguments)
 
 
 def least_tokens(lm: Any, samples: list[dict[str, Any]]) -> int:

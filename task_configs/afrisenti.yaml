@@ -11,6 +11,7 @@ columns: {text: tweet, label: label, id: ""}
 # Some tweets open with a quote, and go on after it has closed.
 quoting: loose
 
+prompt: labels_last
 afrobench: {metric: acc}
 
 # The definitions are model-written.

@@ -6,8 +6,8 @@ licence: Apache 2.0
 dataset: masakhane/InjongoIntent
 
 files: "InjongoIntent/{language}/{split}.jsonl"
-# The files' own example_id repeats, so an id is the row's number.
-columns: {text: text, intent: intent, spans: spans, id: ""}
+# The files' own example_id repeats, so an id is the row's number. An English row's `raw` is its African original.
+columns: {text: text, intent: intent, spans: spans, original: raw, id: ""}
 
 metrics: [slot_f1, intent_acc, exact_match, weighted_f1]
 afrobench: {metric: intent_acc}
@@ -82,52 +82,52 @@ groups:
 # In percent.
 published:
   - source: Yu et al. 2025, abstract
-    note: The mean is over the African languages. Its slot F1 leaves out the spans that hold a colon.
+    note: Its slot F1 leaves out the spans that hold a colon.
     systems:
       - name: GPT-4o
-        scores: {intent_acc: {mean: 70.6}, slot_f1: {mean: 26}}
+        scores: {intent_acc: {africa: 70.6}, slot_f1: {africa: 26}}
   - source: AfroBench (Ojo et al. 2023, arXiv 2311.07978; McGill-NLP/AfroBench at 78aaa6e)
-    note: Zero-shot, with each model's best of five prompts, chosen on test. The mean leaves out eng. Its cells are
+    note: Zero-shot, with each model's best of five prompts, chosen on test. Its cells are
       accuracy for some models and, to judge by their values, weighted F1 for others.
     systems:
       - name: gemini_0shot
-        scores: {intent_acc: {mean: 74.3, eng: 86, amh: 86.2, ewe: 49.3, hau: 87, ibo: 78.3, kin: 75.2, lin: 77.3,
+        scores: {intent_acc: {africa: 74.3, eng: 86, amh: 86.2, ewe: 49.3, hau: 87, ibo: 78.3, kin: 75.2, lin: 77.3,
           lug: 77.8, orm: 64.7, sna: 83.6, sot: 69.8, swa: 88.9, twi: 71.4, wol: 37.8, xho: 85.2, yor: 80.3, zul: 76.4}}
       - name: gpt-4o-2024-08-06
-        scores: {intent_acc: {mean: 74, eng: 86.2, amh: 77.5, ewe: 21.1, hau: 89.7, ibo: 79.4, kin: 74.4, lin: 76.2,
+        scores: {intent_acc: {africa: 74, eng: 86.2, amh: 77.5, ewe: 21.1, hau: 89.7, ibo: 79.4, kin: 74.4, lin: 76.2,
           lug: 78, orm: 69.5, sna: 84.7, sot: 70.6, swa: 90.3, twi: 66.7, wol: 61.4, xho: 85.2, yor: 81.2, zul: 78.1}}
       - name: Aya-101
-        scores: {intent_acc: {mean: 44.8, eng: 70.7, amh: 66.6, ewe: 13.9, hau: 63.9, ibo: 59.4, kin: 42, lin: 28.3,
+        scores: {intent_acc: {africa: 44.8, eng: 70.7, amh: 66.6, ewe: 13.9, hau: 63.9, ibo: 59.4, kin: 42, lin: 28.3,
           lug: 35.9, orm: 22.3, sna: 53.1, sot: 45.8, swa: 69.5, twi: 28, wol: 21.8, xho: 61.3, yor: 47.5, zul: 57.2}}
       - name: Gemma 2 IT 27B
-        scores: {intent_acc: {mean: 34.9, eng: 80.2, amh: 48.4, ewe: 6.6, hau: 49.8, ibo: 40.2, kin: 27.8, lin: 31.6,
+        scores: {intent_acc: {africa: 34.9, eng: 80.2, amh: 48.4, ewe: 6.6, hau: 49.8, ibo: 40.2, kin: 27.8, lin: 31.6,
           lug: 28.6, orm: 6.4, sna: 38, sot: 27.3, swa: 77.5, twi: 23, wol: 18.6, xho: 51.7, yor: 35.5, zul: 47.3}}
       - name: Llama-3.1-70B-Instruct
-        scores: {intent_acc: {mean: 34, eng: 84.5, amh: 43.6, ewe: 8.3, hau: 61.5, ibo: 53.7, kin: 34.2, lin: 34.9,
+        scores: {intent_acc: {africa: 34, eng: 84.5, amh: 43.6, ewe: 8.3, hau: 61.5, ibo: 53.7, kin: 34.2, lin: 34.9,
           lug: 26.8, orm: 12.1, sna: 24.8, sot: 23.1, swa: 82.2, twi: 19, wol: 21.3, xho: 32.1, yor: 36.4, zul: 30.5}}
       - name: Gemma 2 IT 9B
-        scores: {intent_acc: {mean: 31.7, eng: 78.8, amh: 50.9, ewe: 6.9, hau: 44.2, ibo: 34.8, kin: 26.6, lin: 24.2,
+        scores: {intent_acc: {africa: 31.7, eng: 78.8, amh: 50.9, ewe: 6.9, hau: 44.2, ibo: 34.8, kin: 26.6, lin: 24.2,
           lug: 25.3, orm: 8.8, sna: 32.2, sot: 21.4, swa: 72.5, twi: 23.3, wol: 15.7, xho: 45.2, yor: 34.4, zul: 40.8}}
       - name: gemma-1.1-7b-it
-        scores: {intent_acc: {mean: 9.4, eng: 72.1, amh: 2.2, ewe: 2.1, hau: 9.2, ibo: 12.1, kin: 7.1, lin: 19.8,
+        scores: {intent_acc: {africa: 9.4, eng: 72.1, amh: 2.2, ewe: 2.1, hau: 9.2, ibo: 12.1, kin: 7.1, lin: 19.8,
           lug: 4.9, orm: 3.5, sna: 4.4, sot: 11.6, swa: 36.9, twi: 6.8, wol: 5.8, xho: 8.2, yor: 7.7, zul: 8.9}}
       - name: Llama-3.1-8B-Instruct
-        scores: {intent_acc: {mean: 6, eng: 60.7, amh: 4.4, ewe: 3.6, hau: 7.3, ibo: 7.7, kin: 4, lin: 4.4, lug: 3.4,
+        scores: {intent_acc: {africa: 6, eng: 60.7, amh: 4.4, ewe: 3.6, hau: 7.3, ibo: 7.7, kin: 4, lin: 4.4, lug: 3.4,
           orm: 1.1, sna: 3.4, sot: 5, swa: 26.9, twi: 5.1, wol: 4, xho: 5.9, yor: 4.7, zul: 5.7}}
       - name: LLaMAX3-8B-Alpaca
-        scores: {intent_acc: {mean: 5.6, eng: 45.6, amh: 6.1, ewe: 0.7, hau: 10.1, ibo: 10.9, kin: 3, lin: 3.5,
+        scores: {intent_acc: {africa: 5.6, eng: 45.6, amh: 6.1, ewe: 0.7, hau: 10.1, ibo: 10.9, kin: 3, lin: 3.5,
           lug: 2.5, orm: 2.7, sna: 4, sot: 3.9, swa: 15.9, twi: 1.5, wol: 2.7, xho: 8.2, yor: 1.9, zul: 12.3}}
       - name: Meta-Llama-3-8B-Instruct
-        scores: {intent_acc: {mean: 2.1, eng: 36.5, amh: 0.1, ewe: 1.3, hau: 1.4, ibo: 4.1, kin: 2.9, lin: 4.6,
+        scores: {intent_acc: {africa: 2.1, eng: 36.5, amh: 0.1, ewe: 1.3, hau: 1.4, ibo: 4.1, kin: 2.9, lin: 4.6,
           lug: 0.4, orm: 0.1, sna: 1.4, sot: 2.4, swa: 9.7, twi: 0.1, wol: 0.7, xho: 1.9, yor: 0.1, zul: 2.5}}
       - name: Llama-2-7b-chat-hf
-        scores: {intent_acc: {mean: 1.5, eng: 31.2, amh: 0.4, ewe: 1.1, hau: 1.1, ibo: 2.1, kin: 0.5, lin: 4.5,
+        scores: {intent_acc: {africa: 1.5, eng: 31.2, amh: 0.4, ewe: 1.1, hau: 1.1, ibo: 2.1, kin: 0.5, lin: 4.5,
           lug: 1.5, orm: 0.6, sna: 1.7, sot: 0.1, swa: 1.7, twi: 2.1, wol: 3.5, xho: 0.3, yor: 0.3, zul: 1.8}}
       - name: AfroLlama-V1
-        scores: {intent_acc: {mean: 0.8, eng: 10.1, amh: 0.2, ewe: 0.1, hau: 1.9, ibo: 0.3, kin: 0.4, lin: 0.4,
+        scores: {intent_acc: {africa: 0.8, eng: 10.1, amh: 0.2, ewe: 0.1, hau: 1.9, ibo: 0.3, kin: 0.4, lin: 0.4,
           lug: 0.1, orm: 0.1, sna: 0.2, sot: 0.1, swa: 4.2, twi: 0.1, wol: 0.1, xho: 1.8, yor: 2.2, zul: 1}}
       - name: InkubaLM-0.4B
-        scores: {intent_acc: {mean: 0.3, eng: 0.2, amh: 0.2, ewe: 0.2, hau: 0.3, ibo: 0.2, kin: 0.4, lin: 0.3,
+        scores: {intent_acc: {africa: 0.3, eng: 0.2, amh: 0.2, ewe: 0.2, hau: 0.3, ibo: 0.2, kin: 0.4, lin: 0.3,
           lug: 0.2, orm: 0.4, sna: 0.3, sot: 0.3, swa: 0.3, twi: 0.2, wol: 0.1, xho: 0.3, yor: 0.2, zul: 0.2}}
 
 source:

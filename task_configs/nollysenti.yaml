@@ -12,6 +12,7 @@ skip_empty: true
 parallel: true
 
 metrics: [acc, weighted_f1, macro_f1]
+prompt: labels_last
 afrobench: {metric: acc}
 
 # The definitions are model-written.
@@ -19,8 +20,8 @@ labels:
   negative: the reviewer dislikes the film
   positive: the reviewer likes the film
 
-# Some reviews stand in train and again in test or validation, edited or translated anew. not_shots has the English train
-# rows within a cosine of 0.5 of such a row (TF-IDF of character 4- and 5-grams), and in each language their translations.
+# Some reviews stand in train and again in test or validation, edited or translated anew. not_shots has the English
+# train rows within a cosine of 0.5 of such a row (TF-IDF of character 4- and 5-grams), and their translations.
 languages:
   eng:
     name: English
@@ -57,34 +58,34 @@ groups:
 # In percent.
 published:
   - source: AfroBench (Ojo et al. 2023, arXiv 2311.07978; McGill-NLP/AfroBench at 78aaa6e)
-    note: Zero-shot, with each model's best of five prompts, chosen on test. The mean leaves out eng.
+    note: Zero-shot, with each model's best of five prompts, chosen on test.
     systems:
       - name: gpt-4o-2024-08-06
-        scores: {acc: {mean: 92.2, eng: 96.4, hau: 91.6, ibo: 92.4, pcm: 95.4, yor: 89.2}}
+        scores: {acc: {africa: 92.2, eng: 96.4, hau: 91.6, ibo: 92.4, pcm: 95.4, yor: 89.2}}
       - name: gemini-1.5-pro-002
-        scores: {acc: {mean: 88.4, eng: 95.6, hau: 89.2, ibo: 89.2, pcm: 94.6, yor: 80.4}}
+        scores: {acc: {africa: 88.4, eng: 95.6, hau: 89.2, ibo: 89.2, pcm: 94.6, yor: 80.4}}
       - name: aya-101
-        scores: {acc: {mean: 88.3, eng: 95.2, hau: 90.6, ibo: 88.4, pcm: 92.4, yor: 81.6}}
+        scores: {acc: {africa: 88.3, eng: 95.2, hau: 90.6, ibo: 88.4, pcm: 92.4, yor: 81.6}}
       - name: gemma-2-27b-it
-        scores: {acc: {mean: 86, eng: 95.8, hau: 87.4, ibo: 90.6, pcm: 92.6, yor: 73.2}}
+        scores: {acc: {africa: 86, eng: 95.8, hau: 87.4, ibo: 90.6, pcm: 92.6, yor: 73.2}}
       - name: gemma-2-9b-it
-        scores: {acc: {mean: 78.7, eng: 95.8, hau: 77, ibo: 76.6, pcm: 93.6, yor: 67.6}}
+        scores: {acc: {africa: 78.7, eng: 95.8, hau: 77, ibo: 76.6, pcm: 93.6, yor: 67.6}}
       - name: AfroLlama-V1
-        scores: {acc: {mean: 75.2, eng: 73.2, hau: 83.2, ibo: 56.6, pcm: 82.6, yor: 78.2}}
+        scores: {acc: {africa: 75.2, eng: 73.2, hau: 83.2, ibo: 56.6, pcm: 82.6, yor: 78.2}}
       - name: Meta-Llama-3-70B-Instruct
-        scores: {acc: {mean: 72.3, eng: 95.8, hau: 66.8, ibo: 75, pcm: 93, yor: 54.2}}
+        scores: {acc: {africa: 72.3, eng: 95.8, hau: 66.8, ibo: 75, pcm: 93, yor: 54.2}}
       - name: Llama-3.1-8B-Instruct
-        scores: {acc: {mean: 65, eng: 89, hau: 64.8, ibo: 62.8, pcm: 86.4, yor: 45.8}}
+        scores: {acc: {africa: 65, eng: 89, hau: 64.8, ibo: 62.8, pcm: 86.4, yor: 45.8}}
       - name: gemma-1.1-7b-it
-        scores: {acc: {mean: 60.3, eng: 93.6, hau: 52, ibo: 50.4, pcm: 89.2, yor: 49.4}}
+        scores: {acc: {africa: 60.3, eng: 93.6, hau: 52, ibo: 50.4, pcm: 89.2, yor: 49.4}}
       - name: LLaMAX3-8B
-        scores: {acc: {mean: 59.2, eng: 57.4, hau: 61.8, ibo: 57, pcm: 68.2, yor: 49.8}}
+        scores: {acc: {africa: 59.2, eng: 57.4, hau: 61.8, ibo: 57, pcm: 68.2, yor: 49.8}}
       - name: Llama-2-7b-chat-hf
-        scores: {acc: {mean: 54.9, eng: 84, hau: 50.2, ibo: 50, pcm: 69.2, yor: 50}}
+        scores: {acc: {africa: 54.9, eng: 84, hau: 50.2, ibo: 50, pcm: 69.2, yor: 50}}
       - name: Meta-Llama-3-8B-Instruct
-        scores: {acc: {mean: 54, eng: 75, hau: 52.8, ibo: 50, pcm: 63.2, yor: 50}}
+        scores: {acc: {africa: 54, eng: 75, hau: 52.8, ibo: 50, pcm: 63.2, yor: 50}}
       - name: InkubaLM-0.4B
-        scores: {acc: {mean: 50, eng: 49.8, hau: 50, ibo: 50, pcm: 50, yor: 50}}
+        scores: {acc: {africa: 50, eng: 49.8, hau: 50, ibo: 50, pcm: 50, yor: 50}}
 
 source:
   url: https://raw.githubusercontent.com/IyanuSh/NollySenti/f21934877befb165f90c07127c7f68d27c1a62fe

@@ -10,6 +10,7 @@ columns: {id: index_id, label: category, text: text}
 parallel: true
 
 metrics: [acc, weighted_f1, macro_f1]
+prompt: labels_last
 afrobench:
   metric: acc
   columns: {eng: eng_Latn, fra: fra_Latn, aeb: aeb_Arab, afr: afr_Latn, aka: aka_Latn, amh: amh_Ethi, ary: ary_Arab,

@@ -77,6 +77,8 @@ class Columns(_Part, frozen=True):
     label: str = "label"
     headline: str = ""
     spans: str = ""
+    # What a row was translated from. Rows may lack it.
+    original: str = ""
     # None for the column `id` of a file that has one.
     id: str | None = None
     language: str = ""
@@ -128,7 +130,7 @@ class AfroBench(_Part, frozen=True):
 
 class PublishedSystem(_Part, frozen=True):
     name: str
-    # By metric, and then by language or "mean".
+    # By metric, and then by language, group or "mean".
     scores: dict[str, dict[str, float]]
     setting: str = ""
 

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import astuple
+
 from lm_eval_africa.catalog.benchmark import Benchmark, Without, shipped
 from lm_eval_africa.catalog.tasks import families_of
 from lm_eval_africa.documents import SAMPLE, label_key
@@ -16,13 +18,15 @@ _SLOTS_KEYS = ("intents", "slots", "scored_by")
 _COMMON_KEYS = [key for key in Benchmark.__struct_encode_fields__ if key not in ("path", *_SLOTS_KEYS)]
 _KEYS = {"classification": _COMMON_KEYS, "slots": [*_COMMON_KEYS, *_SLOTS_KEYS]}
 _COLUMNS = {
-    "classification": ("text", "label", "headline", "id", "language", "split"),
-    "slots": ("text", "intent", "spans", "id", "language", "split"),
+    "classification": ("text", "label", "headline", "original", "id", "language", "split"),
+    "slots": ("text", "intent", "spans", "original", "id", "language", "split"),
 }
 _HINTS = {
     "benchmark": "one_word",
     "files": '"data/{language}/{split}.tsv"',
-    "languages": "[zul, xho]",
+    "languages": "[zul, xho]` or `languages: {zul: {name: Zulu, lacks: [validation], not_shots: [4, 9]}}",
+    "quoting": "strict`, `loose` or `none",
+    "source": "{url: https://…, hashes: {zul/test.tsv: 64 lower-case hex digits}}",
     "columns": "{text: body, label: desk}",
     "labels": "{crime: theft, sports: {definition: games, spellings: [sport]}}",
     "slots": "[amount, person]",
@@ -102,6 +106,9 @@ def _file_faults(benchmark: Benchmark) -> Iterator[tuple[str, str]]:
     for name in re.findall(r"\{([^{}]*)\}", benchmark.files):
         if name not in ("language", "split"):
             yield "files", unknown("placeholder", name, ["language", "split"])
+    for name in re.findall(r"\{([^{}]*)\}", " ".join(filter(None, astuple(benchmark.columns)))):
+        if name != "language":
+            yield "columns", unknown("placeholder", name, ["language"])
     tells_languages_apart = "{language}" in benchmark.files + benchmark.columns.text or benchmark.columns.language
     if len(benchmark.codes) > 1 and not tells_languages_apart:
         yield "files", "Put {language} in it, or name the column of each row's language under columns."

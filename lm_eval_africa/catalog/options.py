@@ -26,7 +26,7 @@ class Options(msgspec.Struct, frozen=True):
     format: Literal["spans", "brackets", "tags"] = "spans"
     gold: Literal["annotated", "official"] = "annotated"
     constrain: bool = False
-    fast: bool = True
+    fast: bool | Literal["all"] = True
     name: str | None = None
 
 
@@ -131,6 +131,9 @@ def _value(name: str, value: object) -> Any:
         raise UserError(unknown(f"value of the option {name}:", value, get_args(kind)))
     # A checkpoint may well be called 500.
     is_text = isinstance(value, PurePath) or (name == "name" and type(value) in (int, float))
+    if name == "fast":
+        # msgspec would hold any text against "all", and not read "false".
+        kind = Literal["all"] if value == "all" else bool
     try:
         parsed = msgspec.convert(str(value) if is_text else value, kind, strict=False)
     except msgspec.ValidationError as error:

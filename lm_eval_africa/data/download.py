@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from lm_eval_africa.catalog.benchmark import Benchmark, Source
 from lm_eval_africa.data.cache import cached
-from lm_eval_africa.errors import MissingSplitError, UserError
+from lm_eval_africa.errors import MissingSplitError, UserError, first_few
 from lm_eval_africa.files.reading import MAX_FILE_BYTES
 
 if TYPE_CHECKING:
@@ -34,8 +34,10 @@ def download(benchmark: Benchmark, language: str, split: str) -> Path:
 
         return cached(f"{benchmark.name}/{source.sha256}", unpacked) / short
     if short not in source.hashes:
+        otherwise = "" if split == "test" else f", or give {language} `lacks: [{split}]`"
         raise MissingSplitError(
-            f"{benchmark.path} has no hash for {short}. Add it under source, or give {language} `lacks: [{split}]`."
+            f"{benchmark.path} has no hash under the name {short}. Add it under source{otherwise}. "
+            f"It has: {first_few(source.hashes)}."
         )
     url, sha256 = f"{address.rstrip('/')}/{name}", source.hashes[short]
     described = f"{benchmark.shown_name} {short}"

@@ -17,7 +17,7 @@ def locate(benchmark: Benchmark, language: str, split: str, data_dir: str | None
     pattern = benchmark.sample if language == SAMPLE else benchmark.files
     if split in benchmark.by_code[language].lacks:
         raise MissingSplitError(
-            f"{benchmark.shown_name} has no {split} split in {language}. Leave that language out, or use another split."
+            f"{benchmark.shown_name} has no {split} split in {language}, and this needs it. Leave that language out."
         )
     if "{split}" not in pattern and not benchmark.columns.split and split != "test":
         raise MissingSplitError(

@@ -8,49 +8,55 @@ from torch.nn.utils.rnn import pad_sequence
 from transformers import DynamicCache, EncoderDecoderCache
 
 from lm_eval_africa.engines.architectures import cache_argument
-from lm_eval_africa.engines.greedy import Greedy
+from lm_eval_africa.engines.greedy import Writing, choose
 from lm_eval_africa.engines.logits import edge_scores
-from lm_eval_africa.engines.tree import Job, LabelTree, Score
+from lm_eval_africa.engines.search import Job, Search
+from lm_eval_africa.engines.tree import LabelTree, Ranking
 
 
-class EncoderDecoderTree:
+class EncoderDecoderEngine:
     def __init__(self, model: Any, device: torch.device, batch_size: int) -> None:
         self._model, self._device, self._batch_size = model, device, batch_size
         self._start = model.config.decoder_start_token_id
         self._cache_name = cache_argument(model)
 
-    def score(self, jobs: Sequence[Job], done: int = 0) -> Iterator[list[list[Score]]]:
-        """Each batch's label scores, in order and less the first `done` jobs. Like lengths should be neighbours."""
-        for start in range(done, len(jobs), self._batch_size):
+    def rank(self, jobs: Sequence[Job]) -> Iterator[list[tuple[int, Ranking]]]:
+        """Each batch's rankings, by job. Jobs of like length should be neighbours. No label is pruned."""
+        for start in range(0, len(jobs), self._batch_size):
             batch = jobs[start : start + self._batch_size]
-            branching = any(len(tree.paths) > 1 for _, tree in batch)
+            branching = any(len(job.tree.paths) > 1 for job in batch)
             cache = EncoderDecoderCache(DynamicCache(), DynamicCache()) if branching else None
-            roots, _ = self._first_step([context.ids() for context, _ in batch], cache)
+            roots, _ = self._first_step([job.context.ids() for job in batch], cache)
             finished = []
-            for row, (context, tree) in enumerate(batch):
-                logits = roots.logits[row]
-                if len(tree.paths) > 1:
-                    encoded = roots.encoder_last_hidden_state[row, : len(context)]
-                    logits = torch.cat([logits, self._below_root(tree, cache, row, encoded)])
-                finished.append(tree.scores(edge_scores(logits, tree.children)))
+            for row, job in enumerate(batch):
+                logits, search = roots.logits[row], Search(job)
+                if len(job.tree.paths) > 1:
+                    encoded = roots.encoder_last_hidden_state[row, : len(job.context)]
+                    logits = torch.cat([logits, self._below_root(job.tree, cache, row, encoded)])
+                for node, scores in enumerate(edge_scores(logits, job.tree.children)):
+                    search.take(node, scores)
+                finished.append((start + row, search.ranking()))
             yield finished
 
-    def pass_over(self, prompts: Sequence[list[int]]) -> None:
-        """One batch owes nothing to another."""
+    def write(self, writings: Sequence[Writing], rows: int) -> None:
+        """T5 takes positions from a token's index, so a finished row leaves its batch and is not replaced."""
+        for start in range(0, len(writings), rows):
+            self._write_batch(writings[start : start + rows])
 
-    def generate(self, prompts: Sequence[list[int]], greedy: Greedy) -> list[list[int]]:
+    def _write_batch(self, going: Sequence[Writing]) -> None:
         cache = EncoderDecoderCache(DynamicCache(), DynamicCache())
-        roots, mask = self._first_step(prompts, cache)
-        encoded = roots.encoder_last_hidden_state
-
-        def step(going: list[int], tokens: list[int]) -> torch.Tensor:
-            nonlocal encoded, mask
-            if len(going) < len(mask):
-                encoded, mask = encoded[going], mask[going]
-                cache.batch_select_indices(torch.tensor(going))
-            return self._decode([[token] for token in tokens], encoded, cache, attention_mask=mask)[:, 0]
-
-        return greedy.answers(roots.logits[:, 0], step)
+        roots, mask = self._first_step([writing.prompt for writing in going], cache)
+        encoded, logits = roots.encoder_last_hidden_state, roots.logits
+        while True:
+            for writing, token in zip(going, choose(going, logits[:, 0]), strict=True):
+                writing.take(token)
+            places = [place for place, writing in enumerate(going) if not writing.is_done]
+            if not places:
+                return
+            if len(places) < len(going):
+                going, encoded, mask = [going[place] for place in places], encoded[places], mask[places]
+                cache.batch_select_indices(torch.tensor(places))
+            logits = self._decode([writing.tokens[-1:] for writing in going], encoded, cache, attention_mask=mask)
 
     def _first_step(self, prompts: Sequence[list[int]], cache: Any) -> tuple[Any, torch.Tensor]:
         mask = self._padded([[1] * len(prompt) for prompt in prompts])

@@ -1,7 +1,7 @@
 """Grammar-constrained decoding for transformers, through llguidance."""
 
 import json
-from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import llguidance
@@ -28,34 +28,61 @@ class Vocabulary:
 
 
 class Grammar:
-    """Masks the logits of tokens that would take an answer outside a GBNF grammar."""
+    """What a GBNF grammar allows next, at one point of an answer."""
 
-    def __init__(self, vocabulary: Vocabulary, gbnf: str) -> None:
-        self._end = vocabulary.tokens.eos_token
-        self._start = llguidance.LLMatcher(vocabulary.tokens, llguidance.grammar_from("gbnf", gbnf), log_level=0)
+    def __init__(self, matcher: llguidance.LLMatcher, end: int) -> None:
+        self._matcher, self._end = matcher, end
+
+    @classmethod
+    def of(cls, vocabulary: Vocabulary, gbnf: str) -> "Grammar":
+        compiled = llguidance.grammar_from("gbnf", gbnf)
+        return cls(llguidance.LLMatcher(vocabulary.tokens, compiled, log_level=0), vocabulary.tokens.eos_token)
+
+    def after(self, token: int) -> "Grammar":
+        if token == self._end:
+            return self
+        matcher = self._matcher.deep_copy()
+        matcher.consume_token(token)
+        return Grammar(matcher, self._end)
+
+    @cached_property
+    def _allowed(self) -> torch.Tensor:
+        if self._matcher.is_stopped():
+            return torch.tensor([self._end])
+        bits = np.unpackbits(np.frombuffer(self._matcher.compute_bitmask(), dtype=np.uint8), bitorder="little")
+        if self._matcher.is_error():
+            raise UserError(
+                "constrain: this model's vocabulary cannot spell the answer. "
+                "Use format: tags and labels in Latin letters, or remove the option."
+            )
+        return torch.from_numpy(np.flatnonzero(bits.view(bool)))
+
+    @property
+    def only_token(self) -> int | None:
+        return int(self._allowed[0]) if len(self._allowed) == 1 else None
+
+    def restrict(self, logits: torch.Tensor) -> None:
+        """One row's, in place."""
+        allowed = self._allowed[self._allowed < len(logits)].to(logits.device)
+        kept = logits[allowed]
+        logits.fill_(-torch.inf)[allowed] = kept
+
+    def processor(self, start: int) -> "_Processor":
+        return _Processor(self, start)
+
+
+class _Processor:
+    """For transformers' own `generate`, whose answers begin at `start`."""
+
+    def __init__(self, grammar: Grammar, start: int) -> None:
+        self._start = start
         # By what has been written, and not by row, because beam search reorders rows.
-        self._matchers: dict[tuple[int, ...], llguidance.LLMatcher] = {(): self._start}
+        self._grammars: dict[tuple[int, ...], Grammar] = {(): grammar}
 
-    def __call__(self, answers: Sequence[Sequence[int]], logits: torch.Tensor) -> torch.Tensor:
-        allowed = np.zeros(logits.shape, dtype=bool)
-        self._matchers = {answer: self._after(answer) for answer in map(tuple, answers)}
-        for row, answer in zip(allowed, map(tuple, answers), strict=True):
-            matcher = self._matchers[answer]
-            if self._end in answer or matcher.is_stopped():
-                row[self._end] = True
-                continue
-            bits = np.unpackbits(np.frombuffer(matcher.compute_bitmask(), dtype=np.uint8), bitorder="little")
-            row[: len(bits)] = bits[: len(row)]
-            if matcher.is_error():
-                raise UserError(
-                    "constrain: this model's vocabulary cannot spell the answer. "
-                    "Use format: tags and labels in Latin letters, or remove the option."
-                )
-        return logits.masked_fill(~torch.from_numpy(allowed).to(logits.device), -torch.inf)
-
-    def _after(self, answer: tuple[int, ...]) -> llguidance.LLMatcher:
-        if not answer:
-            return self._start
-        matcher = self._matchers[answer[:-1]].deep_copy()
-        matcher.consume_token(answer[-1])
-        return matcher
+    def __call__(self, ids: torch.Tensor, logits: torch.Tensor) -> torch.Tensor:
+        answers = list(map(tuple, ids[:, self._start :].tolist()))
+        if answers[0]:
+            self._grammars = {answer: self._grammars[answer[:-1]].after(answer[-1]) for answer in set(answers)}
+        for answer, row in zip(answers, logits, strict=True):
+            self._grammars[answer].restrict(row)
+        return logits

@@ -1,33 +1,46 @@
-"""Greedy decoding in which a finished row leaves the batch. In transformers' own loop it runs on as padding."""
+"""Greedy decoding in which each row has its own cap, stops and grammar."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import torch
 
-# From the places of the rows that go on, and their newest tokens, to their next logits.
-Step = Callable[[list[int], list[int]], torch.Tensor]
+if TYPE_CHECKING:
+    from lm_eval_africa.engines.grammar import Grammar
 
 
-@dataclass(frozen=True)
-class Greedy:
+@dataclass(eq=False)
+class Writing:
+    """One answer, as far as it has come."""
+
+    prompt: list[int]
     cap: int
-    is_done: Callable[[list[int]], bool]
-    # Masks the logits, given what each row has written.
-    restrict: Callable[[Sequence[list[int]], torch.Tensor], torch.Tensor] | None = None
+    has_ended: Callable[[list[int]], bool]
+    # Gives its grammar, which is compiled only when its turn has come.
+    make_grammar: "Callable[[], Grammar | None]" = lambda: None
+    tokens: list[int] = field(default_factory=list)
+    is_done: bool = False
+    grammar: "Grammar | None" = None
 
-    def answers(self, logits: torch.Tensor, step: Step) -> list[list[int]]:
-        answers: list[list[int]] = [[] for _ in logits]
-        going = answers
-        while True:
-            if self.restrict:
-                logits = self.restrict(going, logits)
-            for answer, token in zip(going, logits.argmax(-1).tolist(), strict=True):
-                answer.append(token)
-            places = [
-                place for place, answer in enumerate(going) if len(answer) < self.cap and not self.is_done(answer)
-            ]
-            if not places:
-                return answers
-            going = [going[place] for place in places]
-            logits = step(places, [answer[-1] for answer in going])
+    def take(self, token: int) -> None:
+        self.tokens.append(token)
+        self.is_done = len(self.tokens) >= self.cap or self.has_ended(self.tokens)
+        self.grammar = self.grammar.after(token) if self.grammar and not self.is_done else None
+
+    def take_forced(self) -> list[int]:
+        """Where the grammar allows one token only, the model need not be asked."""
+        start = len(self.tokens)
+        while self.grammar and self.grammar.only_token is not None:
+            self.take(self.grammar.only_token)
+        return self.tokens[start:]
+
+
+def choose(writings: Sequence[Writing], logits: torch.Tensor) -> list[int]:
+    """Each row's next token."""
+    for writing, row in zip(writings, logits, strict=True):
+        if not writing.tokens:
+            writing.grammar = writing.make_grammar()
+        if writing.grammar:
+            writing.grammar.restrict(row)
+    return logits.argmax(-1).tolist()

@@ -1,22 +1,30 @@
-"""vLLM: a one-token request for each node of the tree. The prefix cache shares the rest."""
+"""vLLM: a request for each node of the tree that must be scored. The prefix cache shares the rest."""
 
-from collections import defaultdict
-from collections.abc import Callable, Sequence
-from itertools import zip_longest
-from typing import Any
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+from itertools import chain, zip_longest
+from typing import Any, TypeVar
 
 from vllm import SamplingParams
 
-from lm_eval_africa.engines.tree import Job, Score
+from lm_eval_africa.engines.search import Job, Report, Search
+from lm_eval_africa.engines.tree import LabelTree
+
+T = TypeVar("T")
 
 # What is handed over in one call: far more than an engine holds, and a bound on our memory.
 TOKENS_PER_CALL, DOCUMENTS_PER_CALL = 8_000_000, 8192
+# The same for several replicas, whose engines each call builds anew.
+TOKENS_PER_SHARED_CALL = 64_000_000
+# The documents that are pruned together must stay in the prefix cache from round to round.
+_TOKENS_CACHED, _TOKENS_OF_A_SEARCH = 32_768, 64
+# vLLM's limit on logprob_token_ids.
+_MOST_IDS = 128
 
 # Takes vLLM's outputs as they finish, each with the place of its prompt.
 Receive = Callable[[list[tuple[int, Any]]], None]
 Generate = Callable[[list[list[int]], list[SamplingParams], Receive], object]
-# Takes label scores as they are finished, each with the number of its job.
-Report = Callable[[list[tuple[int, list[Score]]]], None]
 
 
 def obstacle(engine_arguments: dict[str, Any], prefix_caching: bool) -> str | None:
@@ -34,60 +42,96 @@ def obstacle(engine_arguments: dict[str, Any], prefix_caching: bool) -> str | No
 
 def tree_is_cheaper(job: Job, block: int) -> bool:
     """Than lm-eval's request for each label. Each node's request computes again what lies past the last whole block."""
-    context, tree = len(job[0]), job[1]
+    context, tree = len(job.context), job.tree
+    if max(map(len, tree.children)) > _MOST_IDS:
+        return False
     uncached = (context - 1) % block + 1
-    by_tree = context - uncached + sum(uncached + len(path) for path in tree.paths)
-    return by_tree <= sum(context + len(route) for route in tree.routes)
+    by_tree = context - uncached + uncached * len(tree.paths) + sum(map(len, tree.paths))
+    return job.needs is not None or by_tree <= context * len(tree.edges_taken) + int((tree.edges_taken >= 0).sum())
 
 
-def score(generate: Generate, jobs: Sequence[Job], replicas: int, report: Report) -> None:
-    """With several replicas there is one call, since each call builds the engines anew."""
-    batch: dict[int, Job] = {}
-    tokens = 0
-    for number, (context, tree) in enumerate(jobs):
-        batch[number] = context, tree
-        tokens += len(context) * len(tree.paths)
-        if replicas == 1 and (tokens >= TOKENS_PER_CALL or len(batch) >= DOCUMENTS_PER_CALL):
-            _score(generate, batch, replicas, report)
-            batch, tokens = {}, 0
+def within(items: Sequence[T], cost: Callable[[T], int], limit: int) -> Iterator[list[T]]:
+    """In batches that each cost no more than the limit, unless one item does."""
+    batch: list[T] = []
+    total = 0
+    for item in items:
+        if batch and total + cost(item) > limit:
+            yield batch
+            batch, total = [], 0
+        batch.append(item)
+        total += cost(item)
     if batch:
-        _score(generate, batch, replicas, report)
+        yield batch
 
 
-def _score(generate: Generate, jobs: dict[int, Job], replicas: int, report: Report) -> None:
-    numbers = list(jobs)
-    trees = {job: tree for job, (_, tree) in jobs.items()}
-    contexts = {job: context.ids() for job, (context, _) in jobs.items()}
+def rank(generate: Generate, jobs: Sequence[Job], replicas: int, report: Report) -> None:
+    """A batch of whole trees takes one call, and one that is pruned a call for each round."""
+    whole = [number for number, job in enumerate(jobs) if job.needs is None]
+    pruned = [number for number, job in enumerate(jobs) if job.needs is not None]
+
+    def sent(number: int) -> int:
+        return max(len(jobs[number].context) * len(jobs[number].tree.paths), TOKENS_PER_CALL // DOCUMENTS_PER_CALL)
+
+    def cached(number: int) -> int:
+        return len(jobs[number].context.own) + _TOKENS_OF_A_SEARCH
+
+    limit = TOKENS_PER_CALL if replicas == 1 else TOKENS_PER_SHARED_CALL
+    for batch in chain(within(whole, sent, limit), within(pruned, cached, _TOKENS_CACHED)):
+        searches = {number: Search(jobs[number]) for number in batch}
+        while searches:
+            _round(generate, searches, replicas, report)
+
+
+def _round(generate: Generate, searches: dict[int, Search], replicas: int, report: Report) -> None:
+    """Takes out the searches that it settles."""
+    numbers = list(searches)
     # lm-eval deals requests out in turn. This order keeps each document, and so its cache, on one replica.
     hands = [
-        [(job, node) for job in numbers[replica::replicas] for node in range(len(trees[job].paths))]
+        [(number, node) for number in numbers[replica::replicas] for node in searches[number].next_nodes()]
         for replica in range(replicas)
     ]
     dealt = [entry for turn in zip_longest(*hands) for entry in turn]
-    prompts, asked = [], []
+    contexts = {number: search.job.context.ids() for number, search in searches.items()}
+    prompts, parameters = [], []
     for entry in dealt:
-        job, node = entry or (numbers[0], 0)
-        prompts.append([*contexts[job], *trees[job].paths[node]] if entry else contexts[job][:1])
-        asked.append(trees[job].children[node])
-    parameters = {
-        children: SamplingParams(max_tokens=1, temperature=0, detokenize=False, logprob_token_ids=list(children))
-        for children in set(asked)
-    }
-    # By job and node, until the job has them all.
-    edges: dict[int, dict[int, list[Score]]] = defaultdict(dict)
+        number, node = entry or (numbers[0], 0)
+        job = searches[number].job
+        prompts.append([*contexts[number], *job.tree.paths[node]] if entry else contexts[number][:1])
+        parameters.append(_parameters(job.tree, node, may_go_on=job.needs is not None))
+    awaited = Counter(entry[0] for entry in dealt if entry)
 
     def receive(outputs: list[tuple[int, Any]]) -> None:
-        finished = []
+        settled = []
         for place, output in outputs:
-            entry = dealt[place]
-            if entry is None:
-                continue
-            job, node = entry
-            step = output.outputs[0]
-            edges[job][node] = [(step.logprobs[0][token].logprob, token == step.token_ids[0]) for token in asked[place]]
-            if len(edges[job]) == len(trees[job].paths):
-                by_node = edges.pop(job)
-                finished.append((job, trees[job].scores([edge for node in sorted(by_node) for edge in by_node[node]])))
-        report(finished)
+            if entry := dealt[place]:
+                number, node = entry
+                _take(searches[number], node, output.outputs[0])
+                awaited[number] -= 1
+                if not awaited[number] and not searches[number].next_nodes():
+                    settled.append((number, searches.pop(number).ranking()))
+        report(settled)
 
-    generate(prompts, [parameters[children] for children in asked], receive)
+    generate(prompts, parameters, receive)
+
+
+@lru_cache(maxsize=4096)
+def _parameters(tree: LabelTree, node: int, may_go_on: bool) -> SamplingParams:
+    """A step that the model takes down the tree by itself costs one token, and a new request up to a block."""
+    start = tree.paths[node]
+    below = [other for other, path in enumerate(tree.paths) if path[: len(start)] == start] if may_go_on else [node]
+    ids = {token for other in below for token in tree.children[other]}
+    if len(ids) > _MOST_IDS:
+        below, ids = [node], set(tree.children[node])
+    steps = max(len(tree.paths[other]) for other in below) - len(start) + 1
+    return SamplingParams(max_tokens=steps, temperature=0, detokenize=False, logprob_token_ids=sorted(ids))
+
+
+def _take(search: Search, node: int, written: Any) -> None:
+    """The scores of each step, for as long as the model stayed on the tree."""
+    tree = search.job.tree
+    for chosen, scores in zip(written.token_ids, written.logprobs, strict=True):
+        search.take(node, [(scores[token].logprob, token == chosen) for token in tree.children[node]])
+        path = (*tree.paths[node], chosen)
+        if path not in tree.node_of:
+            return
+        node = tree.node_of[path]

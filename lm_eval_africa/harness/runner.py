@@ -74,7 +74,8 @@ class Runner:
         config = self.config
         with hiding.from_logs_and_errors(config.model_args):
             identified = identify(config.model, config.model_args, must_exist=True)
-        return Session(config.model, own_copy(config.model_args), identified, use_cache=config.use_cache)
+        model_args = own_copy(config.model_args)
+        return Session(config.model, model_args, identified, use_cache=config.use_cache, only_saves_samples=True)
 
     @cached_property
     def lm(self) -> Any:

@@ -39,6 +39,8 @@ class Session:
     use_cache: str | None = None
     # A grid's name for its file in that folder. Any other run is named by its tasks, and removes the file when saved.
     lasting_name: str | None = None
+    # Whether nothing but our own saving will read the samples, which then stay packed until they are written.
+    only_saves_samples: bool = False
     # Set by the latest run.
     file_to_remove: Path | None = None
     # Whether a model that needs a spot check has passed one.

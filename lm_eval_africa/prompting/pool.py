@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from lm_eval_africa.catalog.benchmark import Language
 from lm_eval_africa.documents import Document
-from lm_eval_africa.errors import MissingSplitError
+from lm_eval_africa.errors import MissingSplitError, UserError
 from lm_eval_africa.shapes.shape import Shape
 
 # Gives the rows of a language and split.
@@ -18,13 +18,18 @@ class Pool:
     def __init__(self, shape: Shape, language: Language, rows: Rows, documents: Sequence[Document]) -> None:
         self._shape, self.documents = shape, documents
         self.split = language.learning_split
-        barred = set(language.not_shots)
+        barred, benchmark = set(language.not_shots), shape.benchmark
+        strange = barred - {row["id"] for row in rows(language.code, self.split)}
+        if strange and not benchmark.is_built_in:
+            raise UserError(
+                f"{benchmark.path}: not_shots has {min(strange)}, which is no id in {language.code}. Correct it."
+            )
         self.rows = [
             row
             for row in rows(language.code, self.split)
             if row[shape.gold_key] in shape.words and row["id"] not in barred
         ]
-        is_translated = shape.benchmark.parallel and language.code != shape.spec.language
+        is_translated = benchmark.parallel and language.code != shape.spec.language
         # Then the documents themselves are among the rows.
         self.is_scored = self.split == shape.options.split and (is_translated or language.code == shape.spec.language)
         self._row_translations = _by_id(rows, shape.spec.language, self.split) if is_translated else {}
@@ -40,8 +45,8 @@ class Pool:
         return self._texts(document, self._document_translations)
 
     def _texts(self, row: Document, translations: dict[str, Document]) -> set[str]:
-        texts = self._shape.identity(row)
-        return texts | self._shape.identity(translations[row["id"]]) if row["id"] in translations else texts
+        texts = self._shape.texts(row)
+        return texts | self._shape.texts(translations[row["id"]]) if row["id"] in translations else texts
 
 
 def _by_id(rows: Rows, language: str, split: str) -> dict[str, Document]:

@@ -220,14 +220,14 @@ class Result:
 
 
 def _output(row: dict[str, Any]) -> str | list[tuple[float, str]]:
-    """The text that was written, or each label with its log-probability before any calibration."""
+    """The text that was written, or each label that was scored in full, with its log-probability before calibration."""
     if isinstance(row["resps"][0][0], str):
         return row["resps"][0][0]
-    requests = list(row["arguments"].values())
+    labels = dict.fromkeys(request["arg_1"] for request in row["arguments"].values())
     return [
-        (float(responses[0][0]), request["arg_1"].strip())
-        for request, responses in zip(requests, row["resps"], strict=True)
-        if request["arg_0"] == requests[0]["arg_0"]
+        (float(row["resps"][place][0][0]), label.strip())
+        for place, label in enumerate(labels)
+        if place not in row.get("pruned", ())
     ]
 
 

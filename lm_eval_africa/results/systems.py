@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 from itertools import chain
 from statistics import fmean
@@ -41,9 +41,9 @@ class SystemRow:
         }
         return [mark for mark, applies in found.items() if applies]
 
-    def mean(self, metric: str, without: str | None = None) -> Estimate | None:
+    def mean(self, metric: str, languages: Container[str]) -> Estimate | None:
         """As a group of these languages reports it. None where that takes samples that were not logged."""
-        results = [result for code, result in self.results.items() if code != without]
+        results = [result for code, result in self.results.items() if code in languages]
         if len(results) < 2:
             return results[0].scores[metric] if results else None
         scores = [result.scores[metric] for result in results]

@@ -54,7 +54,7 @@ def table(family: Family, systems: Sequence[SystemRow], metric: str, source: str
     rows = [_row(system, metric, source, len(languages)) for system in systems]
     published = _published(family, metric) if languages != [SAMPLE] else {}
     named = {name for shown in (rows, *published.values()) for row in shown for name in row.entries}
-    summary = [name for name in ("mean", "AVG^src", "best", "worst") if name in named]
+    summary = [name for name in ("mean", *family.benchmark.groups, "AVG^src", "best", "worst") if name in named]
     return Table(family, metric, summary + languages, rows, published)
 
 
@@ -75,7 +75,10 @@ def _row(system: SystemRow, metric: str, source: str | None, languages: int) -> 
     entries = {code: Entry.of(score) for code, score in scores.items()}
     label, marks = system.label, system.marks
     if len(scores) > 1:
-        entries["mean"] = Entry.of(system.mean(metric))
+        entries["mean"] = Entry.of(system.mean(metric, scores))
+        for group, codes in system.first.spec.benchmark.members.items():
+            if group != "all" and set(codes) <= scores.keys():
+                entries[group] = Entry.of(system.mean(metric, codes))
         for name, pick in ("best", max), ("worst", min):
             code = pick(scores, key=lambda code: scores[code].value)
             entries[name] = Entry(entries[code].value, code)
@@ -84,7 +87,7 @@ def _row(system: SystemRow, metric: str, source: str | None, languages: int) -> 
         first = system.first
         source = source or first.settings.get("shot_language") or first.model_arguments.get("train_language")
         if source:
-            entries["AVG^src"] = Entry.of(system.mean(metric, without=source))
+            entries["AVG^src"] = Entry.of(system.mean(metric, scores.keys() - {source}))
             label += f", source {source}"
     return Row(label, marks, entries)
 

@@ -18,11 +18,12 @@ _NOUN = r"(?:topics?|category|categories|labels?|class|classification|prediction
 _BULLET = r"(?:[-+•→>]|\d{1,2}[.)]|[A-Za-z][.)])?"
 
 # What takes a mention out of the evidence.
-_CLAUSE_END = _words(r"[.;:!?\n,—–]| - |\b(?:but|however|so|and|yet|because|(?<!than )(?<!of )it['’]s)\b")
+_CLAUSE_END = _words(r"[.;:!?\n,—–]| - |\b(?:(?<!anything )but|however|so|and|yet|because|(?<!than )(?<!of )it['’]s)\b")
 _DENIAL = _words(
     r"\b(?:not(?! only)|no(?! doubt)|none|neither|nor|non|nothing|never|cannot|unable|without|unrelated|unlikely"
-    r"|(?:rather|more|other) than|instead of|(?:difficult|hard|impossible) to)\b|n['’]t\b|\[ \]|[✗✘❌]"
-    r"|\b(?:than an?|less about)\W*$|^\W*over\W*$"
+    r"|(?:rather|more|other) than|instead of|(?:difficult|hard|impossible) to|lack(?:s|ing)?|far from|hardly)\b"
+    r"|n['’]t\b|\[ \]|[✗✘❌]"
+    r"|\b(?:than(?: an?)?|less about|anything but)\W*$|^\W*over\W*$"
 )
 _DENIED_AFTER = _words(
     rf"{_WRAP}[:=–—|→-]*{_WRAP}(?:(?:no|none|false|n/a|0%?(?!\.\d))(?=[^\w ]|$| [-–—(])|[✗✘❌]|unlikely|less likely"
@@ -44,6 +45,9 @@ _RETRACTION = _words(
     r"\b(?:wait\b|actually,|(?:but|is|['’]s) actually|on (?:second thought|reflection)|correction\b|i meant?\b"
     r"|scratch that|(?:but|hmm+,?) no[.,!])"
 )
+# Among the words of the text, as in: it says "I tested positive for covid".
+_QUOTED_SO_FAR = _words(r"\b(?:says|said|reads|writes|phrase|words|means|translates (?:to|as)):? [\"“]([^\"“”]*)$")
+_QUOTED_ON = re.compile(r"[^\"“”\n]*[\"”]")
 # A base model goes on to invent the next example.
 _NEXT_EXAMPLE = re.compile(r"\s[*#]* ?(?:(?:Article|Text|Annotate|Story|Headline|Question)\**:|Example \d)")
 
@@ -52,8 +56,9 @@ _LINK = rf"{_WRAP}(?:[:=–—-]|\n|\b(?:is|are|would be|should be|will be)\b)[\
 _ANSWER = _words(rf"\b(?:answer|final {_NOUN}|my response){_LINK}")
 _VERB = (
     r"\b(?:is|are|be|['’]s|as|about|under|in|to|(?:topic|category|label) of|on|regarding|choose|pick|say|select|go with"
-    r"|fits|has|expresses|mostly|mainly|primarily)"
-    r"(?: (?:an?|the|clearly|mainly|mostly|primarily|probably|likely|most|really|definitely|best|therefore)){0,3}"
+    r"|fits|has|expresses|indicat(?:es|ing)|suggest(?:s|ing)|conveys|mostly|mainly|primarily)"
+    r"(?: (?:an?|the|clearly|mainly|mostly|primarily|probably|likely|most|really|definitely|best|therefore"
+    r"|overall)){0,3}"
 )
 _THEREFORE = _words(
     rf"\b(?:therefore|so|thus|hence|overall|in conclusion|in short|conclusion|verdict)\b"
@@ -158,11 +163,17 @@ def _in_force(text: str, mentions: Sequence[Mention]) -> list[Mention]:
     for mention in mentions:
         is_denied = _DENIAL.search(_CLAUSE_END.split(mention.before)[-1]) or _DENIED_AFTER.match(mention.after)
         is_whole_reply = mention.is_first and not any(map(str.isalpha, mention.before + mention.after))
-        if is_whole_reply or not (is_denied or _ASKED.match(mention.after)):
+        if is_whole_reply or not (is_denied or _ASKED.match(mention.after) or _is_in_a_quotation(mention)):
             kept.append(mention)
     last_verdict = max((mention.start for mention in kept if _ends_its_phrase(mention)), default=0)
     retracted_up_to = max((found.end() for found in _RETRACTION.finditer(text, 0, last_verdict)), default=0)
     return [mention for mention in kept if mention.start >= retracted_up_to]
+
+
+def _is_in_a_quotation(mention: Mention) -> bool:
+    """One of several words. A label that is quoted alone may be the answer."""
+    opened, closed = _QUOTED_SO_FAR.search(mention.before), _QUOTED_ON.match(mention.after)
+    return bool(opened and closed and any(map(str.isalpha, opened[1] + closed[0])))
 
 
 def _ends_its_phrase(mention: Mention) -> bool:

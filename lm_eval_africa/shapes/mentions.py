@@ -83,6 +83,6 @@ def _pattern(word: str, is_loose: bool) -> str:
     pattern = re.escape(word)
     if is_loose:
         pattern = "[ _-]{1,2}".join(map(re.escape, re.split(r"(?<=\w)[ _-](?=\w)", word)))
-        pattern = pattern.replace("/", "(?: ?[/&-] ?| and )")
+        pattern = pattern.replace("/", "(?: ?[/&_-] ?| and )")
     # A one-letter label keeps its case, or every "a" would be an answer.
     return f"(?i:{pattern})" if len(word) > 1 else pattern

@@ -57,10 +57,12 @@ class Shape(ABC):
             for name in (columns.label, columns.headline, columns.text):
                 if name and name in record.fields:
                     document.setdefault(name, str(record.fields[name]))
+            if original := record.fields.get(columns.original):
+                document["original"] = str(original)
             documents.append(document)
         if split == "train" and self.benchmark.by_code[language].test_in_train:
-            tested = {text for document in self.documents(language, "test") for text in self.identity(document)}
-            return [document for document in documents if tested.isdisjoint(self.identity(document))]
+            tested = {text for document in self.documents(language, "test") for text in self.texts(document)}
+            return [document for document in documents if tested.isdisjoint(self.texts(document))]
         return documents
 
     @abstractmethod
@@ -115,7 +117,12 @@ class Shape(ABC):
 
     @abstractmethod
     def identity(self, document: Document) -> set[str]:
-        """Texts that a shot must not share with the document."""
+        """Its own texts, in the form in which they are compared."""
+
+    def texts(self, document: Document) -> set[str]:
+        """Those that a shot must not share with the document: its own, and what it was translated from."""
+        original = document.get("original", "").strip()
+        return self.identity(document) | (self.identity(self.stand_in(original, original)) if original else set())
 
     @abstractmethod
     def answer(self, document: Document) -> str:

@@ -107,6 +107,15 @@ def test_no_shot_is_the_row_that_is_scored(data, sampler):
             assert len(set(shown)) == 30 and wording("".join(served.shape.parts(row))) not in shown
 
 
+@pytest.mark.parametrize(("scored", "shown"), [("ibo", "eng"), ("twi", "eng"), ("eng", "ibo"), ("eng", "amh")])
+def test_no_shot_is_an_english_rows_original_or_its_translation(data, scored, shown):
+    served = plan(f"injongo_{scored}", shot_language=shown, sampler="nearest")
+    shots = served.shots(5, 1)
+    for row in served.documents:
+        originals = {shot.get("original", shot["utt"]).strip() for shot in shots[row["id"]]}
+        assert row.get("original", row["utt"]).strip() not in originals
+
+
 def test_english_injongo_is_not_trained_on_its_test_rows(data, command, tmp_path):
     assert command("pairs", "injongo_eng", "-o", tmp_path / "pairs.jsonl")[0] == 0
     assert 1100 < len(read_lines(tmp_path / "pairs.jsonl")) <= 1779 - 622

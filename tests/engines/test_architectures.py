@@ -1,6 +1,7 @@
 """Each architecture on the fast path against lm-eval's own, with tiny random weights."""
 
 import logging
+from collections import defaultdict
 from copy import deepcopy
 
 import pytest
@@ -9,10 +10,10 @@ from exactness import SHORT, assert_same
 from support import FLAN, SMOL, hflm, tiny_model, tokenizer
 from transformers import AutoConfig, AutoModel, AutoModelForImageTextToText, AutoModelForSeq2SeqLM
 
-from lm_eval_africa.engines import architectures, causal
-from lm_eval_africa.engines.causal import CausalTree
-from lm_eval_africa.engines.greedy import Greedy
+from lm_eval_africa.engines import architectures, attention, causal
+from lm_eval_africa.engines.greedy import Writing, choose
 from lm_eval_africa.harness.backends import hf
+from lm_eval_africa.harness.patching import patched
 
 WINDOW = {"sliding_window": 24}
 MIXED = WINDOW | {"layer_types": ["sliding_attention", "full_attention"]}
@@ -144,18 +145,20 @@ def generation_error(model):
     tokens = torch.randint(3, 1000, (100,), generator=torch.Generator().manual_seed(0)).tolist()
     # The answers cross the end of an attention chunk, at 48 and 72.
     prompts = [tokens[:45], tokens[:30] + tokens[60:], tokens[:30] + tokens[50:55]]
-    steps = []
+    steps = defaultdict(list)
 
-    def record(_, logits):
-        steps.append(logits.log_softmax(-1))
-        return logits
+    def record(writings, logits):
+        for writing, row in zip(writings, logits, strict=True):
+            steps[writing].append(row.log_softmax(-1))
+        return choose(writings, logits)
 
-    answers = CausalTree(model, model.device, 32).generate(prompts, Greedy(6, lambda _: False, record))
-    alone = [
-        model(torch.tensor([prompt + answer[:-1]])).logits[0, -len(answer) :].log_softmax(-1)
-        for prompt, answer in zip(prompts, answers, strict=True)
-    ]
-    return (torch.stack(steps, dim=1) - torch.stack(alone)).abs().max().item()
+    writings = [Writing(prompt, cap, lambda _: False) for prompt, cap in zip(prompts, (6, 4, 6), strict=True)]
+    with patched(causal, choose=record):
+        # Two at a time, so that the third takes the place of the second.
+        causal.CausalEngine(model, model.device, 32, tokens[:10]).write(writings, 2)
+    alone = [model(torch.tensor([one.prompt + one.tokens[:-1]])).logits[0, -one.cap :] for one in writings]
+    found = torch.stack([row for writing in writings for row in steps[writing]])
+    return (found - torch.cat(alone).log_softmax(-1)).abs().max().item()
 
 
 def assert_exact(lm):
@@ -213,7 +216,7 @@ def test_llama_4_is_exact_with_an_adapter_on_its_queries():
 
 
 def test_llama_4_would_be_wrong_with_its_own_temperature(monkeypatch):
-    monkeypatch.setattr(causal, "tuned_layers", lambda _: [])
+    monkeypatch.setattr(attention, "tuned_layers", lambda _: [])
     assert generation_error(featured("llama4_text")) > 0.1
 
 
@@ -231,10 +234,10 @@ def test_llama_4_is_left_as_it_was_after_an_interrupted_pass():
 @pytest.mark.parametrize("kind", sorted(architectures.WINDOWED | architectures.BY_LAYER_TYPE))
 def test_each_window_is_small_enough_to_show_a_wrong_mask(kind, monkeypatch):
     model = featured(kind)
-    masks = CausalTree._masks
+    masks = attention.Passes._mask
     # With every depth at zero, nothing is out of reach.
     monkeypatch.setattr(
-        CausalTree, "_masks", lambda tree, positions, depths, visible: masks(tree, positions * 0, depths * 0, visible)
+        attention.Passes, "_mask", lambda one, kind, at, depths, visible: masks(one, kind, at * 0, depths * 0, visible)
     )
     assert generation_error(model) > 0.01
 

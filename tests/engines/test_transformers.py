@@ -1,12 +1,13 @@
 """The fast path against lm-eval's own."""
 
 import pytest
-from exactness import NEWS, SHORT, assert_same, never
-from support import CATALOG, GPT2, REAL_TASKS, evaluate, generations, hflm, score, tiny_model
+from exactness import NEWS, SHORT, assert_same, assert_same_scores, never, quiz
+from support import CATALOG, GPT2, REAL_TASKS, evaluate, generations, hflm, log_probabilities, score, tiny_model
 
-from lm_eval_africa.engines.causal import CausalTree
 from lm_eval_africa.harness.backends import hf
 from lm_eval_africa.harness.patching import patched
+
+INTENTS = "massive_sample_intent"
 
 
 @pytest.fixture(autouse=True)
@@ -56,16 +57,77 @@ def test_lora_half_precision_eager_attention_and_auto_batches_keep_working(tiny,
     assert generations(auto) == generations(one)
 
 
-def test_each_token_of_the_tree_is_computed_once(tiny):
-    lm, computed = hflm(tiny), []
+def counted_tokens(lm):
+    computed = []
     lm.model.get_input_embeddings().register_forward_hook(lambda _, given, __: computed.append(given[0].numel()))
-    samples = evaluate(lm, "massive_sample_intent", num_fewshot=3, limit=5)["samples"]["massive_sample_intent"]
+    return computed
+
+
+def test_each_token_of_the_tree_is_computed_once(tiny):
+    lm, options = hflm(tiny), {"label_words": {"sports": "games of chance", "health": "games of skill"}}
+    computed = counted_tokens(lm)
+    samples = evaluate(lm, NEWS, options, num_fewshot=3, limit=5)["samples"][NEWS]
     sequences = [
         [*context, *label]
         for row in samples
         for context, label in (lm._encode_pair(*pair) for pair in row["arguments"])
     ]
-    assert sum(computed) == len({hash(tuple(tokens[:end])) for tokens in sequences for end in range(1, len(tokens))})
+    least = len({hash(tuple(tokens[:end])) for tokens in sequences for end in range(1, len(tokens))})
+    # Neighbours in two stretches do not share their first word.
+    assert least <= sum(computed) <= least + 2 and not any(row["pruned"] for row in samples)
+
+
+@pytest.mark.parametrize("calibrate", [False, True])
+def test_pruning_keeps_the_prediction_and_the_gold_score(tiny, calibrate):
+    lm, options = hflm(tiny, batch_size=8), {"prompt": "question", "calibrate": calibrate}
+    slow = evaluate(lm, INTENTS, options | {"fast": False}, limit=6)
+    computed = counted_tokens(lm)
+    fast = evaluate(lm, INTENTS, options, limit=6)
+    assert_same_scores(fast, slow)
+    for row in fast["samples"][INTENTS]:
+        labels = [label.strip(" .") for _, label in row["arguments"]]
+        assert {labels.index(row["doc"]["intent"]), labels.index(row["prediction"])}.isdisjoint(row["pruned"])
+    assert calibrate or (sum(computed) < 6 * 134 and all(row["pruned"] for row in fast["samples"][INTENTS]))
+
+
+def test_a_stored_bound_is_expanded_for_a_run_that_needs_it(smol, tmp_path):
+    arguments = {"limit": 3, "num_fewshot": 4, "use_cache": str(tmp_path / "cache")}
+    plain, calibrated = {"prompt": "question"}, {"prompt": "question", "calibrate": True}
+    first = evaluate(smol, INTENTS, plain, **arguments)
+    second = evaluate(smol, INTENTS, calibrated, **arguments)
+    assert_same_scores(second, evaluate(smol, INTENTS, calibrated, limit=3, num_fewshot=4))
+    pairs = zip(first["samples"][INTENTS], second["samples"][INTENTS], strict=True)
+    assert any(set(later["pruned"]) < set(earlier["pruned"]) for earlier, later in pairs)
+    with patched(smol.model, forward=never):
+        assert_same_scores(evaluate(smol, INTENTS, plain, **arguments), first)
+        assert evaluate(smol, INTENTS, calibrated, **arguments)["samples"] == second["samples"]
+
+
+def test_rows_with_different_grammars_share_their_steps_and_forced_tokens_take_none(tiny):
+    lm, options = hflm(tiny, batch_size=8), {"constrain": True, "format": "brackets", "prompt": "bare"}
+    computed = counted_tokens(lm)
+    written = generations(evaluate(lm, "massive_sample", options, limit=8))
+    assert len(computed) < max(len(lm.tok_encode(text)) for text, _ in written)
+
+
+def test_a_long_article_needs_no_mask(made_up, tiny):
+    lm, masks = hflm(tiny), []
+    lm.model.register_forward_pre_hook(lambda _, __, named: masks.append(named["attention_mask"]), with_kwargs=True)
+    evaluate(lm, "masakhanews_yor", limit=4)
+    assert len(masks) == 5 and not any(mask.numel() for mask in masks)
+
+
+def test_fast_all_ranks_other_tasks_exactly_and_leaves_them_alone_otherwise(tiny, tmp_path):
+    lm = hflm(tiny, max_length=128)
+    slow = quiz(tmp_path, lm, {})
+    asked, own = [], lm._model_call
+    with patched(lm, _model_call=lambda tokens: asked.append(tokens.shape[1]) or own(tokens)):
+        fast = quiz(tmp_path, lm, {"fast": "all"})
+    # Only the row that passes the window goes lm-eval's way.
+    assert set(asked) == {128} and fast["results"] == slow["results"]
+    assert log_probabilities(fast) == pytest.approx(log_probabilities(slow), abs=1e-3)
+    with patched(lm, _model_call=never), pytest.raises(AssertionError, match="took lm-eval's path"):
+        quiz(tmp_path, lm, {"fast": True}, limit=1)
 
 
 def test_the_index_of_the_logits_stays_off_the_first_device_of_a_split_model(tiny):
@@ -95,26 +157,6 @@ def test_cut_off_is_exact_and_an_encoder_decoders_cap_holds(flan):
     assert score(capped, "massive_sample_t2t", "cut_off") == 1
     assert all(len(text.split()) <= 2 for text, _ in generations(capped))
     assert score(evaluate(flan, f"{NEWS}_gen", limit=4), f"{NEWS}_gen", "cut_off") == 0
-
-
-@pytest.mark.parametrize(("task", "method"), [(NEWS, "_advance"), (f"{NEWS}_gen", "generate")])
-def test_a_stopped_run_resumes_from_the_cache(tiny, tmp_path, monkeypatch, task, method):
-    lm, calls, original = hflm(tiny, max_batch_size=4), [], getattr(CausalTree, method)
-
-    def counted(self, *arguments):
-        calls.append(method)
-        if len(calls) == stop:
-            raise KeyboardInterrupt
-        return original(self, *arguments)
-
-    monkeypatch.setattr(CausalTree, method, counted)
-    stop = None
-    whole = evaluate(lm, task, **SHORT)
-    needed, stop = len(calls), 2 * len(calls) - 1
-    with pytest.raises(KeyboardInterrupt):
-        evaluate(lm, task, use_cache=str(tmp_path / "cache"), **SHORT)
-    resumed = evaluate(lm, task, use_cache=str(tmp_path / "cache"), **SHORT)
-    assert resumed["results"] == whole["results"] and len(calls) - stop < needed
 
 
 @pytest.mark.parametrize("form", ["tags", "brackets", "spans"])

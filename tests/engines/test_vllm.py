@@ -1,17 +1,20 @@
 """Real vLLM, in this process."""
 
 import importlib.util
+import pickle
 import shutil
 import sys
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from exactness import assert_same_scores, quiz
 from own import mpesa, own_run
 from support import (
     CATALOG,
     REAL_TASKS,
     SMOL,
+    TOPICS,
     checkpoint,
     evaluate,
     generations,
@@ -51,7 +54,7 @@ def test_each_family_agrees_with_transformers_on_real_rows(data, engine, smol, t
     arguments = {"limit": 1 if "intent" in task else 2, "apply_chat_template": chat, **SHORT}
     ours, theirs = (evaluate(lm, task, options, **arguments) for lm in (engine, smol))
     if CATALOG.tasks[task].family.ranks:
-        assert log_probabilities(ours) == pytest.approx(log_probabilities(theirs), abs=1e-3)
+        assert_same_scores(ours, theirs)
     else:
         assert generations(ours) == generations(theirs)
 
@@ -100,16 +103,24 @@ def replicas(engine, monkeypatch):
     built = []
 
     def replica(**_):
-        own_engine = SimpleNamespace(step=engine.model.llm_engine.step)
+        own_engine, asked = SimpleNamespace(step=engine.model.llm_engine.step), set()
+        built.append(asked)
 
         def generate(prompts, **rest):
-            built.append({tuple(prompt["prompt_token_ids"]) for prompt in prompts})
+            asked.update(tuple(prompt["prompt_token_ids"]) for prompt in prompts)
             with patched(engine.model.llm_engine, step=own_engine.step):
                 return engine.model.generate(prompts, **rest)
 
         return SimpleNamespace(generate=generate, llm_engine=own_engine)
 
-    ray = SimpleNamespace(remote=lambda **_: lambda run: SimpleNamespace(remote=run), get=list, shutdown=lambda: None)
+    def remote(run):
+        """What goes to a worker, and what comes back, is pickled."""
+        return SimpleNamespace(remote=lambda *given: sent(run(*sent(given))))
+
+    def sent(value):
+        return pickle.loads(pickle.dumps(value))
+
+    ray = SimpleNamespace(remote=lambda **_: remote, get=list, shutdown=lambda: None)
     monkeypatch.setitem(sys.modules, "ray", ray)
     monkeypatch.setattr(vllm_causallms, "LLM", replica)
     return built
@@ -211,8 +222,8 @@ def test_a_template_renders_as_it_does_on_transformers(engine, smol, arguments):
     assert found[0] == found[1] and found[0][::2] == (("Q", False) if arguments else ("Q<think>", True))
 
 
-@pytest.mark.parametrize(("block", "is_by_tree"), [(32, True), (544, False)])
-def test_large_blocks_never_cost_more_tokens_than_lm_evals_path(engine, block, is_by_tree):
+@pytest.mark.parametrize("block", [32, 544])
+def test_large_blocks_never_cost_more_tokens_than_lm_evals_path(engine, block):
     asked, generate = [], engine.model.generate
     cache = engine.model.llm_engine.vllm_config.cache_config
 
@@ -221,9 +232,31 @@ def test_large_blocks_never_cost_more_tokens_than_lm_evals_path(engine, block, i
         with patched(cache, block_size=32):
             return generate(prompts, **rest)
 
+    words = {topic: f"{topic} and other things" for topic in TOPICS}
     with patched(cache, block_size=block), patched(engine.model, generate=counted):
-        results = evaluate(engine, "massive_sample_intent", {"prompt": "question"}, limit=1, num_fewshot=4)
-    assert (len(asked) > 60) == is_by_tree and len(log_probabilities(results)) == 60
+        evaluate(engine, "masakhanews_sample", {"label_words": words}, limit=1, num_fewshot=2)
+        assert len(asked) == (22 if block == 32 else 7)
+        asked.clear()
+        evaluate(engine, "massive_sample_intent", {"prompt": "question"}, limit=1, num_fewshot=4)
+        assert len(asked) < 60
+
+
+@pytest.mark.parametrize("calibrate", [False, True])
+def test_pruning_is_exact_and_happens_on_the_replicas(engine, smol, replicas, calibrate):
+    task, options = "massive_sample_intent", {"prompt": "question", "calibrate": calibrate}
+    expected = evaluate(smol, task, options, limit=3, num_fewshot=3)
+    assert_same_scores(evaluate(engine, task, options, limit=3, num_fewshot=3), expected)
+    with patched(engine, data_parallel_size=2):
+        shared = evaluate(engine, task, options, limit=3, num_fewshot=3)
+    assert_same_scores(shared, expected)
+    assert len(replicas) == (4 if calibrate else 2) and any(row["pruned"] for row in shared["samples"][task])
+
+
+def test_fast_all_ranks_other_tasks_exactly(engine, tmp_path):
+    with patched(engine, _max_length=128):
+        fast, slow = (quiz(tmp_path, engine, options) for options in ({"fast": "all"}, {}))
+    assert log_probabilities(fast) == pytest.approx(log_probabilities(slow), abs=1e-3)
+    assert fast["results"] == slow["results"]
 
 
 def test_mistrals_own_tokenizer_gives_its_templates_ids_and_no_progress_bar_is_needed(tmp_path):

@@ -70,7 +70,7 @@ def half_precision(tiny):
 )
 def test_an_interrupted_run_goes_on_to_the_same_last_bit(half_precision, tmp_path, model, task, options):
     lm, calls = half_precision[model], []
-    arguments = {"num_fewshot": 2, "limit": 16, "gen_kwargs": {"max_gen_toks": 3}}
+    arguments = {"num_fewshot": 2, "limit": 24 if "intent" in task else 16, "gen_kwargs": {"max_gen_toks": 3}}
 
     def run(stop=None, **more):
         def count(*args, **kwargs):

@@ -41,7 +41,7 @@ def test_a_model_that_prefers_the_gold_intent_token_by_token_gets_every_one(made
 
 def test_the_index_has_every_task_and_group():
     manager = TaskManager(include_defaults=False)
-    assert len(manager.all_subtasks) == 2 * 17 + 3 * 53
+    assert len(manager.all_subtasks) == 2 * 17 + 3 * 53 + 2 * (17 + 59 + 14 + 5)
     sizes = {name: len(specs) for name, specs in CATALOG.groups.items() if name.count("_") == 1}
     assert sizes == {"masakhanews_africa": 14, "masakhanews_all": 16, "massive_africa": 3} | {
         "massive_transfer": 50,

@@ -141,3 +141,26 @@ def test_only_offered_words_count():
 @given(st.lists(st.text() | st.sampled_from([*TOPICS, "Answer:", "\n", "</think>", "<think>", "{", "}", " or "])))
 def test_no_string_crashes_the_parser(pieces):
     assert read("".join(pieces)) in (*TOPICS, INVALID)
+
+
+@pytest.mark.parametrize(
+    ("reply", "label"),
+    [
+        (
+            'The word "good" is positive. However, the writer complains, which indicates a negative sentiment.',
+            "negative",
+        ),
+        ("The review starts positive but is overall negative.", "negative"),
+        ("It is more negative than positive.", "negative"),
+        ('It translates to "negative".', "negative"),
+        ("The text lacks any positive sentiment.", INVALID),
+        ("This is far from positive.", INVALID),
+        ("Hardly positive.", INVALID),
+        ("The tone is anything but positive.", INVALID),
+        ('The tweet says "I tested positive for covid", which is bad news.', INVALID),
+        ("science_technology", "science/technology"),
+    ],
+)
+def test_a_sentiment_is_not_taken_from_its_denial_or_from_the_text(reply, label):
+    names = ["positive", "negative", "science/technology"]
+    assert LabelReader({name: name for name in names}, list(map(Label, names)))(reply) == label

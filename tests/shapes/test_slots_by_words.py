@@ -37,6 +37,7 @@ def read(answer, form="spans"):
         "**Send Money** [Person: Juma] [time:3:00].",
         f"Answer: send money {LISTED}\nI marked [person : Juma], and it is not about a balance.",
         "Intent: send money\nSlots:\n- [person : Juma]\n- [TIME : 3:00]",
+        "send money\nperson: Juma $$ TIME: 3:00",
         f"{MARKED}\nThe intent is send money.",
         f"<think>balance [person : my]</think>send money {LISTED}",
         f"send money {LISTED}\nAnnotate: what is left\nAnswer: balance",
@@ -87,3 +88,9 @@ pieces = st.sampled_from([*'[]:{}\n "', "TIME", "time", "Other", "Intent:", "Jum
 def test_no_string_crashes_the_parser(parts):
     found = read("".join(parts))
     assert found.intent in INTENTS or found.fault
+
+
+def test_a_comma_inside_a_slot_does_not_end_it():
+    text = "pay Juma on May 5, 2024"
+    found = shape("spans").read({"utt": text, "tokens": text}, "send money\nTIME: May 5, 2024, person: Juma")
+    assert found.spans == [("TIME", "May 5, 2024"), ("person", "Juma")]

@@ -12,6 +12,7 @@ from lm_eval.api.model import CacheHook
 
 from lm_eval_africa.answers import Refusal
 from lm_eval_africa.documents import digest
+from lm_eval_africa.engines.tree import Ranking
 from lm_eval_africa.errors import InterruptedRunError, ModelFailureError, UserError, first_few
 from lm_eval_africa.files.store import Store
 from lm_eval_africa.harness.answering import follow_ups, spot_check
@@ -20,6 +21,7 @@ from lm_eval_africa.harness.backends.models import BaselineModel
 from lm_eval_africa.harness.backends.questions import (
     Question,
     checked,
+    needs_of,
     packed,
     ranking_questions,
     unanswered,
@@ -59,8 +61,7 @@ class Answering:
     def answer(self, requests: list[Instance], fast: bool) -> list[Any]:
         """`requests` are all of one kind."""
         if requests[0].request_type == "loglikelihood":
-            label_counts = {name: len(task.plan.shape.words) for name, task in self._tasks.items()}
-            of_each_request = ranking_questions(requests, label_counts)
+            of_each_request = ranking_questions(requests, lambda one: self._tasks[one.task_name].gold_place(one.doc))
         else:
             of_each_request = writing_questions(requests)
         questions = list(dict.fromkeys(of_each_request))
@@ -77,7 +78,7 @@ class Answering:
         except KeyboardInterrupt:
             raise InterruptedRunError(f"Interrupted. {self._how_to_resume(questions)}") from None
         self._note_refusals(questions)
-        return [question.response(request) for question, request in zip(of_each_request, requests, strict=True)]
+        return [question.response() for question in of_each_request]
 
     def _fill_in(self, questions: list[Question], fast: bool) -> None:
         if self._store:
@@ -142,7 +143,7 @@ class Answering:
         for same_task in by_task(questions):
             task = self._tasks[same_task[0].task_name]
             task.refusals = {
-                one.requests[0].doc["id"]: one.reply.reason for one in same_task if isinstance(one.reply, Refusal)
+                one.request.doc["id"]: one.reply.reason for one in same_task if isinstance(one.reply, Refusal)
             }
             if task.refusals:
                 # So that the same command asks for these rows alone.
@@ -162,6 +163,10 @@ class Answering:
         reused = [question for question in questions if question.key in found]
         for question in reused:
             question.reply = unpacked(question, found[question.key])
+        for question in reused:
+            if isinstance(question.reply, Ranking) and not _is_enough(question, question.reply):
+                question.earlier, question.reply = question.reply, None
+        reused = [question for question in reused if question.reply is not None]
         # Any model's reply can be empty.
         if doubtful := self._session.doubtful([question for question in reused if question.reply != ""]):
             if spot_check.has_changed(doubtful, self._tasks, lambda copies: self._ask(copies, fast)):
@@ -181,12 +186,12 @@ class Answering:
                 task.system.fingerprint,
                 [type(lm).__module__, type(lm).__qualname__, fast],
                 [task.protocol.get(name) for name in _UNSEEN_SETTINGS],
-                questions[0].labels if questions[0].ranks else None,
+                {"labels": questions[0].labels} if questions[0].ranks else None,
                 lm.training[task.task_name] if isinstance(lm, BaselineModel) else None,
             ]
         )
         for question in questions:
-            request = question.requests[0]
+            request = question.request
             context, rest = request.arguments
             row = None if question.content_free else request.doc["id"]
             own = (rest["max_gen_toks"], rest["until"], rest.get("grammar")) if isinstance(rest, dict) else None
@@ -199,6 +204,14 @@ class Answering:
             return "No answers are kept. With --output_path or --use_cache, a run that stops can resume."
         kept = sum(packed(question.reply) is not None for question in questions)
         return f"{kept:,} of {len(questions):,} answers are kept in {self._store.own}. Run the same command to resume."
+
+
+def _is_enough(question: Question, ranking: Ranking) -> bool:
+    """Under other priors, a label that was pruned may be the best."""
+    if not any(ranking.is_pruned):
+        return True
+    needs = needs_of([question])
+    return needs is not None and needs.are_met_by(ranking)
 
 
 def _is_refused(question: Question, is_final: bool) -> bool:

@@ -36,7 +36,7 @@ def _may_go_on(question: Question, tasks: Mapping[str, AfricaTask]) -> bool:
 class _Row:
     def __init__(self, question: Question, task: AfricaTask, backend: Backend) -> None:
         self._question, self._task, self._backend = question, task, backend
-        self._request = question.requests[0]
+        self._request = question.request
         self._room = Room(task.builder, self._request.doc)
         self._tried: Prompt | None = None
         self._has_given_up = False
@@ -73,7 +73,7 @@ class _Row:
             # Then the cap was not the cause.
             self._has_given_up = refused <= taken
             return
-        self._question.reply, self._request.arguments = question.reply, question.requests[0].arguments
+        self._question.reply, self._request.arguments = question.reply, question.request.arguments
         self._task.set_prompt(self._request, self._tried)
 
     def _ask(self, prompt: Prompt | None, settings: dict[str, Any]) -> Question | None:
@@ -81,4 +81,4 @@ class _Row:
             return None
         self._tried = prompt
         arguments = (prompt.context, settings | {"max_gen_toks": prompt.cap})
-        return Question([replace(self._request, arguments=arguments, resps=[], filtered_resps={})])
+        return Question(replace(self._request, arguments=arguments, resps=[], filtered_resps={}))

@@ -4,9 +4,11 @@ import logging
 import math
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from itertools import chain, islice, zip_longest
 
 from lm_eval_africa.answers import Answer, Refusal, final_text
+from lm_eval_africa.engines.tree import Ranking
 from lm_eval_africa.errors import ModelFailureError
 from lm_eval_africa.harness.backends.questions import Question, Reply
 from lm_eval_africa.harness.tasks.task import AfricaTask
@@ -27,24 +29,25 @@ def has_changed(
 
     def meaning(question: Question, reply: Reply | None) -> object:
         """Not the wording, which varies between calls, unless there is nothing else to go by."""
-        if isinstance(reply, list):
-            return reply.index(max(reply))
+        if isinstance(reply, Ranking):
+            return int(reply.log_probabilities.argmax())
         if not isinstance(reply, Answer):
             return None
-        task, request = tasks[question.task_name], question.requests[0]
+        task, request = tasks[question.task_name], question.request
         shape, text = task.plan.shape, task.reading(request, reply).for_the_filter
         prediction = shape.read(request.doc, text)
         return final_text(reply) if shape.values(request.doc, prediction)["invalid"] else repr(prediction)
 
     def agree(question: Question, one: Reply | None, other: Reply | None) -> bool:
-        if isinstance(one, list) and isinstance(other, list):
-            pairs = zip(one, other, strict=True)
-            if not all(math.isclose(first, second, **_NOISE) for (first, _), (second, _) in pairs):
+        if isinstance(one, Ranking) and isinstance(other, Ranking):
+            first, second = one.log_probabilities, other.log_probabilities
+            scored = set(range(len(first))) - {*one.pruned, *other.pruned}
+            if not all(math.isclose(first[place], second[place], **_NOISE) for place in scored):
                 return False
         return meaning(question, one) == meaning(question, other)
 
     def ask_again(questions: Sequence[Question]) -> dict[Question, Reply | None]:
-        copies = [Question(question.requests) for question in questions]
+        copies = [replace(question, key=b"", reply=None) for question in questions]
         ask(copies)
         return {question: copy.reply for question, copy in zip(questions, copies, strict=True)}
 

@@ -16,8 +16,9 @@ from typing import Any, Literal, TypeVar
 from lm_eval.api.instance import Instance
 from tqdm import tqdm
 
-from lm_eval_africa.engines.tree import Job, label_tree
-from lm_eval_africa.harness.backends.questions import Keep, Question, unanswered
+from lm_eval_africa.engines.search import Job, Report
+from lm_eval_africa.engines.tree import label_tree
+from lm_eval_africa.harness.backends.questions import Keep, Question, needs_of, unanswered
 from lm_eval_africa.harness.patching import patched
 from lm_eval_africa.prompting.settings import ModelView
 
@@ -26,6 +27,8 @@ T = TypeVar("T")
 
 # Questions in one call of a model that states no batch size, and of one that forms its own batches.
 USUAL_BATCH, AUTO_BATCH = 64, 512
+# With no store, a model gets this many at once, since each has a request for every label.
+LARGEST_BATCH = 4096
 
 
 class Backend:
@@ -111,7 +114,8 @@ class Backend:
 
     def _ask_in_batches(self, method: Callable[..., list[Any]], questions: list[Question]) -> None:
         if not self.is_stored:
-            self.keep(replies_of(questions, method(requests_of(questions))))
+            for batch in batches(questions, LARGEST_BATCH):
+                self.keep(replies_of(batch, method(requests_of(batch))))
             return
         size = getattr(self.lm, "batch_size", USUAL_BATCH)
         size = size if isinstance(size, int) and size > 0 else AUTO_BATCH
@@ -179,14 +183,25 @@ class Engine(Backend, ABC):
             logger.warning("Taking lm-eval's slower, exact path for this model: %s.", obstacle)
         return not obstacle
 
+    def alone(self) -> AbstractContextManager[None]:
+        """lm-eval's search for a batch size waits for the other processes, which may have nothing left to ask."""
+        return patched(self.lm, _world_size=1)
+
     def overridden(self, base: type, *names: str) -> str | None:
         """A subclass that computes in its own way must not be bypassed."""
         changed = [name for name in names if getattr(type(self.lm), name) is not getattr(base, name)]
         return f"{type(self.lm).__name__} has its own {changed[0]}" if changed else None
 
-    def job(self, question: Question) -> Job:
-        labels = self.encoder.labels(question.context, question.labels)
-        return self.encoder.context(question.context), label_tree(labels)
+    def job(self, same: Sequence[Question]) -> Job:
+        """Of questions with one prompt."""
+        context = same[0].context
+        return Job(
+            self.encoder.context(context), label_tree(self.encoder.labels(context, same[0].labels)), needs_of(same)
+        )
+
+    @abstractmethod
+    def rank_jobs(self, jobs: Sequence[Job], report: Report) -> None:
+        """Report each ranking with the place of its job. A job that the fast path would not gain on is left out."""
 
 
 def twins(questions: Iterable[Question]) -> list[list[Question]]:
@@ -212,10 +227,10 @@ def requests_of(questions: Iterable[Question]) -> list[Instance]:
 def replies_of(questions: Sequence[Question], responses: Sequence[Any]) -> list[tuple[Question, Any]]:
     if not questions[0].ranks:
         return list(zip(questions, responses, strict=True))
-    if len(responses) != sum(len(question.requests) for question in questions):
+    if len(responses) != sum(len(question.labels) for question in questions):
         raise RuntimeError("The model did not give one score for each label.")
     scores = iter(responses)
-    return [(question, list(islice(scores, len(question.requests)))) for question in questions]
+    return [(question, list(islice(scores, len(question.labels)))) for question in questions]
 
 
 def quietly(method: Callable[..., list[Any]]) -> Callable[[list[Instance]], list[Any]]:

@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext
 from functools import cached_property
-from itertools import takewhile
+from itertools import chain, repeat
 from typing import Any
 
 import torch
@@ -13,13 +13,13 @@ from lm_eval.models.mistral3 import Mistral3LM
 
 from lm_eval_africa.answers import Answer
 from lm_eval_africa.engines import architectures
-from lm_eval_africa.engines.causal import CausalTree
-from lm_eval_africa.engines.encoder_decoder import EncoderDecoderTree
-from lm_eval_africa.harness.backends.backend import Engine, batches, by_task, quietly, requests_of, twins
+from lm_eval_africa.engines.causal import CausalEngine
+from lm_eval_africa.engines.encoder_decoder import EncoderDecoderEngine
+from lm_eval_africa.engines.search import Job, Report
+from lm_eval_africa.harness.backends.backend import LARGEST_BATCH, Engine, batches, by_task, quietly, requests_of, twins
 from lm_eval_africa.harness.backends.hf_writer import Writer
 from lm_eval_africa.harness.backends.questions import Question, unanswered
-from lm_eval_africa.harness.patching import patched
-from lm_eval_africa.prompting.tokenizing import Tokens
+from lm_eval_africa.prompting.tokenizing import Tokens, common_length
 
 # Tokens in one forward pass. A CPU is full with few, and pays for all the attention that the mask discards.
 LEAST_CHUNK, CPU_CHUNK, GPU_CHUNK = 256, 512, 2048
@@ -61,37 +61,56 @@ class Transformers(Engine):
     def rank(self, questions: list[Question], fast: bool) -> None:
         with self._inference():
             if fast and self.can_be_fast():
-                # Apart, so that a row's scores are the same to the last bit with and without `calibrate`.
-                self._rank_by_tree([question for question in questions if not question.content_free])
-                self._rank_by_tree([question for question in questions if question.content_free])
+                with self.progress(questions, "Ranking labels") as self._progress:
+                    for same_task in by_task(questions):
+                        self._rank_by_tree(same_task)
             elif self.overridden(HFLM, "loglikelihood", "_loglikelihood_tokens"):
                 super().rank(questions, fast)
             else:
-                with self._alone():
-                    self.ask(self.own_loglikelihood, unanswered(questions))
+                with self.alone():
+                    for batch in batches(unanswered(questions), LARGEST_BATCH):
+                        self.ask(self.own_loglikelihood, batch)
 
     def _rank_by_tree(self, questions: list[Question]) -> None:
+        """Of one task."""
         if not unanswered(questions):
             return
         everything = sorted(twins(questions), key=lambda same: self._order(same[0].context))
-        tree = self._tree([self.encoder.context(same[0].context) for same in everything])
-        done = list(takewhile(lambda same: not unanswered(same), everything))
-        left = [same for same in everything if unanswered(same)]
-        waiting = iter(left)
-        with self.progress(questions, "Ranking labels") as progress:
-            for finished in tree.score([self.job(same[0]) for same in done + left], len(done)):
-                replies = [(question, scores) for scores in finished for question in unanswered(next(waiting))]
+        rows = [same for same in everything if not same[0].content_free]
+        engine = self._engine([self.encoder.context(same[0].context) for same in rows or everything])
+        # First, since pruning needs their scores.
+        for part in [same for same in everything if same[0].content_free], rows:
+            jobs = [self.job(same) for same in part]
+            if isinstance(engine, CausalEngine):
+                costs = [len(job.context) - engine.trunk_length + len(job.certain_nodes()) for job in jobs]
+                stretches = _stretches(costs, engine.chunk)
+            else:
+                stretches = batches(range(len(jobs)), self._rows)
+            for stretch in stretches:
+                asked = [place for place in stretch if unanswered(part[place])]
+                settled = [pair for pairs in engine.rank([jobs[place] for place in asked]) for pair in pairs]
+                replies = [(one, ranking) for number, ranking in settled for one in unanswered(part[asked[number]])]
                 self.keep(replies)
-                progress.update(len(replies))
+                self._progress.update(len(replies))
 
-    def _order(self, context: str) -> Any:
-        """The key that makes neighbours of the contexts that gain from it."""
-        return context if self._causal else (-len(self.encoder.context(context)), context)
+    def rank_jobs(self, jobs: Sequence[Job], report: Report) -> None:
+        order = sorted(range(len(jobs)), key=lambda place: self._order(jobs[place].context.own))
+        with self._inference():
+            for settled in self._engine([jobs[place].context for place in order]).rank(
+                [jobs[place] for place in order]
+            ):
+                report([(order[number], ranking) for number, ranking in settled])
+
+    def _order(self, context: Sequence[Any]) -> Any:
+        """The key that makes neighbours of the contexts, as text or tokens, that gain from it."""
+        if self._causal:
+            return context
+        return -len(self.encoder.context(context) if isinstance(context, str) else context), context
 
     def generate(self, questions: list[Question], fast: bool) -> None:
         rows = self._rows
         if not fast and self.lm.batch_size == "auto":
-            with self._alone():
+            with self.alone():
                 rows = self.lm._detect_batch_size()
         with self.progress(questions, "Writing answers") as progress:
             # Task by task, since each has its own prefix.
@@ -101,46 +120,38 @@ class Transformers(Engine):
                     progress.update(len(replies))
 
     def _answers(self, questions: list[Question], fast: bool, rows: int) -> Iterator[list[tuple[Question, Answer]]]:
+        """Batches are formed with the answered questions too, so that a resumed run has those of an unbroken one."""
         if not unanswered(questions):
             return
-        prompts = self.encoder.encode([question.context for question in questions])
-        tree = None
+        prompts = dict(zip(questions, self.encoder.encode([one.context for one in questions]), strict=True))
+        # The longest first, as in lm-eval.
+        questions = sorted(questions, key=lambda question: (-len(prompts[question]), question.context))
+        engine = None
         if fast and self._is_plain_greedy(questions[0].settings) and self.can_be_fast():
-            tree = self._tree(prompts)
-            rows = self._shared_rows(questions, prompts) if self._causal else rows
-        writer = Writer(self.lm, self.encoder, tree, self._grammar)
-        for batch in self._batches(questions, prompts, rows):
-            asked = unanswered(batch)
-            if asked:
-                with self._inference() if tree else nullcontext():
-                    answers = writer.write(quietly(self.own_generate_until), requests_of(asked), rows)
-                yield list(zip(asked, answers, strict=True))
-            elif tree:
-                tree.pass_over([writer.tokens(question.context) for question in batch])
+            engine = self._engine([prompts[one] for one in sorted(questions, key=lambda question: question.context)])
+        if isinstance(engine, CausalEngine):
+            rows = self._shared_rows(questions, max(map(len, prompts.values())), engine.trunk_length)
+            groups = [[questions[place] for place in part] for part in _stretches([1] * len(questions), 2 * rows)]
+        else:
+            groups = [list(batch) for group in _alike(questions, engine is None) for batch in batches(group, rows)]
+        writer = Writer(self.lm, self.encoder, engine, self._grammar, rows)
+        for asked in filter(None, map(unanswered, groups)):
+            with self._inference() if engine else nullcontext():
+                if engine and not self.overridden(HFLM, "generate_until"):
+                    writer.write_ahead(asked)
+                answers = writer.write(quietly(self.own_generate_until), requests_of(asked))
+            yield list(zip(asked, answers, strict=True))
 
-    @staticmethod
-    def _batches(questions: list[Question], prompts: Sequence[Tokens], rows: int) -> list[Sequence[Question]]:
-        """As lm-eval would form them. The answered count too, so that a resumed run has an unbroken one's batches."""
-        alike = defaultdict(list)
-        for question in questions:
-            alike[repr(question.settings)].append(question)
-        order = {
-            question: (-len(prompt), question.context) for question, prompt in zip(questions, prompts, strict=True)
-        }
-        return [batch for group in alike.values() for batch in batches(sorted(group, key=order.__getitem__), rows)]
-
-    def _alone(self) -> AbstractContextManager[None]:
-        """lm-eval's search for a batch size waits for the other processes, which may have nothing left to ask."""
-        return patched(self.lm, _world_size=1)
-
-    def _tree(self, prompts: Sequence[Tokens]) -> CausalTree | EncoderDecoderTree:
-        """A pass takes no more tokens than one of lm-eval's would, and so no more memory."""
+    def _engine(self, prompts: Sequence[Tokens]) -> CausalEngine | EncoderDecoderEngine:
+        """`prompts` are in order. A pass takes no more tokens than one of lm-eval's would, and so no more memory."""
         if not self._causal:
-            return EncoderDecoderTree(self.lm.model, self.lm.device, self._rows)
+            return EncoderDecoderEngine(self.lm.model, self.lm.device, self._rows)
         most = CPU_CHUNK if self.lm.device.type == "cpu" else GPU_CHUNK
-        return CausalTree(
-            self.lm.model, self.lm.device, min(most, max(LEAST_CHUNK, self._rows * max(map(len, prompts))))
-        )
+        chunk = min(most, max(LEAST_CHUNK, self._rows * max(map(len, prompts))))
+        # What these two share, at least half of all do.
+        early, late = (prompts[place].ids() for place in (len(prompts) // 4, -1 - len(prompts) // 4))
+        trunk = early[: min(common_length(early, late), len(early) - 1)]
+        return CausalEngine(self.lm.model, self.lm.device, chunk, trunk)
 
     @contextmanager
     def _inference(self) -> Iterator[None]:
@@ -152,11 +163,10 @@ class Transformers(Engine):
         rules = any(getattr(self.lm.model.generation_config, name, None) for name in _RULES)
         return set(settings) <= _PLAIN_SETTINGS and not settings.get("do_sample") and not rules
 
-    def _shared_rows(self, questions: Sequence[Question], prompts: Sequence[Tokens]) -> int:
+    def _shared_rows(self, questions: Sequence[Question], longest: int, trunk: int) -> int:
         """As many rows as take the memory that --batch_size whole prompts would."""
-        cap = max(question.settings["max_gen_toks"] for question in questions)
-        budget = self._rows * (max(map(len, prompts)) + cap)
-        rows = budget // (max(len(prompt.own) for prompt in prompts) + cap)
+        whole = longest + max(question.settings["max_gen_toks"] for question in questions)
+        rows = self._rows * whole // (whole - trunk)
         return max(self._rows, min(rows, self.lm.max_batch_size or ANSWER_ROWS))
 
     @cached_property
@@ -170,4 +180,24 @@ class Transformers(Engine):
             return None
         from lm_eval_africa.engines.grammar import Grammar
 
-        return Grammar(self._vocabulary, gbnf)
+        return Grammar.of(self._vocabulary, gbnf)
+
+
+def _stretches(costs: Sequence[int], usual: int) -> Iterator[Sequence[int]]:
+    """The places of the questions that are kept together. The first are few, so that a short run can resume too."""
+    sizes = chain([usual // 2, 2 * usual], repeat(4 * usual))
+    start, left = 0, next(sizes)
+    for place, cost in enumerate(costs):
+        if place > start and cost > left:
+            yield range(start, place)
+            start, left = place, next(sizes)
+        left -= cost
+    yield range(start, len(costs))
+
+
+def _alike(questions: Sequence[Question], in_settings: bool) -> list[list[Question]]:
+    """transformers' own `generate` takes one cap and one grammar for a batch."""
+    groups = defaultdict(list)
+    for question in questions:
+        groups[repr(question.settings) if in_settings else ""].append(question)
+    return list(groups.values())

@@ -1,85 +1,111 @@
 """lm-eval's requests, gathered into the units that are asked, stored and reused whole."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import msgspec
+import numpy as np
 from lm_eval.api.instance import Instance
 
 from lm_eval_africa.answers import Answer, Refusal
-from lm_eval_africa.engines.tree import Score
+from lm_eval_africa.engines.search import LEAST_LABELS_TO_PRUNE, Needs
+from lm_eval_africa.engines.tree import Ranking
 
-Reply = Answer | list[Score] | Refusal
+Reply = Answer | Ranking | Refusal
 
 
 @dataclass(slots=True, eq=False)
 class Question:
-    """One prompt: a request to write, or a request for each label."""
+    """One prompt, to be answered in writing or by ranking its labels."""
 
-    requests: list[Instance]
-    # The prompt of `calibrate`, which many rows share.
-    content_free: bool = False
+    # Its arguments are the prompt, and the settings or all the labels.
+    request: Instance
     repeat: int = 0
+    # In ranking: the place of the row's gold label, and under `calibrate` the question that gives the priors.
+    gold: int | None = None
+    baseline: "Question | None" = None
     # Empty for a question whose reply is not stored.
     key: bytes = b""
     reply: Reply | None = None
+    # A stored ranking that was pruned too far for this run.
+    earlier: Ranking | None = None
 
     @property
     def task_name(self) -> str:
-        return self.requests[0].task_name
-
-    @property
-    def doc_id(self) -> int:
-        return self.requests[0].doc_id
+        return self.request.task_name
 
     @property
     def context(self) -> Any:
-        return self.requests[0].arguments[0]
+        return self.request.arguments[0]
 
     @property
     def ranks(self) -> bool:
-        return self.requests[0].request_type == "loglikelihood"
+        return self.request.request_type == "loglikelihood"
+
+    @property
+    def content_free(self) -> bool:
+        """Whether it is the prompt of `calibrate`, which many rows share."""
+        return self.request.idx > 0
 
     @property
     def labels(self) -> tuple[str, ...]:
-        return tuple(request.arguments[1] for request in self.requests)
+        return self.request.arguments[1]
 
     @property
     def settings(self) -> dict[str, Any]:
-        return self.requests[0].arguments[1]
+        return self.request.arguments[1]
 
-    def response(self, request: Instance) -> Any:
-        """What lm-eval gets for one of the requests that this question stands for."""
-        reply = self.reply
-        if isinstance(reply, Refusal):
-            return (-math.inf, False) if self.ranks else Answer.of("", cut_off=False)
-        return reply[request.idx % len(reply)] if isinstance(reply, list) else reply
+    @property
+    def requests(self) -> list[Instance]:
+        """As lm-eval's models take them: one for each label."""
+        request = self.request
+        if not self.ranks:
+            return [request]
+        return [
+            Instance(request.request_type, request.doc, (self.context, label), place, request.metadata)
+            for place, label in enumerate(self.labels, request.idx * len(self.labels))
+        ]
+
+    def response(self) -> Any:
+        """What the task gets."""
+        if isinstance(self.reply, Refusal):
+            return Ranking.of([(-math.inf, False)] * len(self.labels)) if self.ranks else Answer.of("", cut_off=False)
+        return self.reply
 
 
-# Takes replies as they arrive: each a text, a score for each label, or a refusal.
+# Takes replies as they arrive: each a text, a ranking, a score for each label, or a refusal.
 Keep = Callable[[Sequence[tuple[Question, Any]]], None]
+
+
+def needs_of(same: Sequence[Question]) -> Needs | None:
+    """Of questions with one prompt. None if every label must be scored."""
+    first = same[0]
+    if first.content_free or len(first.labels) < LEAST_LABELS_TO_PRUNE:
+        return None
+    gold = sorted({question.gold for question in same if question.gold is not None})
+    if first.baseline is None:
+        return Needs(gold)
+    priors = first.baseline.reply
+    return Needs(gold, priors.log_probabilities) if isinstance(priors, Ranking) else None
 
 
 def unanswered(questions: Sequence[Question]) -> list[Question]:
     return [question for question in questions if question.reply is None]
 
 
-def ranking_questions(requests: Sequence[Instance], label_counts: Mapping[str, int]) -> list[Question]:
-    """The question of each request. A row's labels come in order, and under `calibrate` they come twice."""
+def ranking_questions(requests: Sequence[Instance], gold_place: Callable[[Instance], int | None]) -> list[Question]:
+    """The question of each request. Under `calibrate` a row has a second, and lm-eval pads a process's share."""
     known: dict[tuple[str, Any], Question] = {}
     questions = []
     for request in requests:
-        lap, place = divmod(request.idx, label_counts[request.task_name])
-        name = (request.task_name, request.arguments[0] if lap else request.doc_id)
+        name = (request.task_name, request.arguments[0] if request.idx else request.doc_id)
         if name not in known:
-            known[name] = Question([], content_free=bool(lap))
-        question = known[name]
-        # Otherwise it has this label already: from another row, or because lm-eval pads a process's share.
-        if place == len(question.requests):
-            question.requests.append(request)
-        questions.append(question)
+            known[name] = Question(request, gold=gold_place(request))
+        if request.idx:
+            known[request.task_name, request.doc_id].baseline = known[name]
+        questions.append(known[name])
     return questions
 
 
@@ -88,10 +114,10 @@ def writing_questions(requests: Sequence[Instance]) -> list[Question]:
     questions: list[Question] = []
     for request in requests:
         last = questions[-1] if questions else None
-        if last is None or last.requests[0] is not request:
-            questions.append(Question([request]))
+        if last is None or last.request is not request:
+            questions.append(Question(request))
         elif last.repeat + 1 < request.repeats:
-            questions.append(Question([request], repeat=last.repeat + 1))
+            questions.append(Question(request, repeat=last.repeat + 1))
         else:
             questions.append(last)
     return questions
@@ -101,10 +127,12 @@ def checked(question: Question, given: Any) -> Reply:
     """A back end's reply in the form that is stored, so that a resumed run sees what an unbroken one does."""
     if isinstance(given, Refusal):
         return given
+    if isinstance(given, Ranking):
+        return given.completed_by(question.earlier) if question.earlier else given
     if given is None or (question.ranks and None in given):
         return Refusal("the model gave no answer")
     if question.ranks:
-        return [(float(log_probability), bool(greedy)) for log_probability, greedy in given]
+        return Ranking.of(given)
     return Answer.of(given, getattr(given, "cut_off", None), getattr(given, "tokens", None))
 
 
@@ -112,12 +140,12 @@ def packed(reply: Reply | None) -> bytes | None:
     """None for what may be no answer: a refusal, nothing for no stated reason, or the NaN of an overflow."""
     if isinstance(reply, Answer) and (reply or reply.cut_off is not None):
         return msgspec.msgpack.encode((str(reply), reply.cut_off, reply.tokens))
-    if isinstance(reply, list) and not any(math.isnan(log_probability) for log_probability, _ in reply):
-        return msgspec.msgpack.encode(reply)
+    if isinstance(reply, Ranking) and not np.isnan(reply.log_probabilities).any():
+        return msgspec.msgpack.encode((reply.packed, reply.greedy, reply.is_pruned))
     return None
 
 
 def unpacked(question: Question, stored: bytes) -> Reply:
     if question.ranks:
-        return msgspec.msgpack.decode(stored, type=list[Score])
+        return Ranking(*msgspec.msgpack.decode(stored))
     return Answer.of(*msgspec.msgpack.decode(stored))

@@ -69,7 +69,7 @@ def routed(
     lm: Any, tasks: Mapping[str, AfricaTask], ours: Callable[[list[Instance], bool], list[Any]]
 ) -> Iterator[None]:
     """`lm` is what lm-eval calls. Under --use_cache that is its own cache, which so never sees our requests."""
-    fast = {name: task.plan.options.fast for name, task in tasks.items()}
+    fast = {name: bool(task.plan.options.fast) for name, task in tasks.items()}
 
     def route(own: Callable[..., list[Any]]) -> Any:
         def answer(requests: list[Instance]) -> list[Any]:

@@ -3,6 +3,7 @@
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 from lm_eval.models import vllm_causallms
@@ -11,8 +12,9 @@ from vllm.sampling_params import StructuredOutputsParams
 
 from lm_eval_africa.answers import Answer
 from lm_eval_africa.engines import vllm
-from lm_eval_africa.engines.tree import Score
-from lm_eval_africa.harness.backends import vllm_outputs
+from lm_eval_africa.engines.search import LEAST_LABELS_TO_PRUNE, Job, Report
+from lm_eval_africa.engines.tree import Ranking
+from lm_eval_africa.harness.backends import vllm_outputs, vllm_replicas
 from lm_eval_africa.harness.backends.backend import AUTO_BATCH, Engine, batches, quietly, requests_of, twins
 from lm_eval_africa.harness.backends.questions import Question, unanswered
 from lm_eval_africa.harness.patches.contract import verify
@@ -39,14 +41,25 @@ class Vllm(Engine):
     def rank(self, questions: list[Question], fast: bool) -> None:
         with self.progress(questions, "Ranking labels") as self._progress:
             if fast and self.can_be_fast():
-                block = self._block_size
-                self._rank_by_tree([one for one in unanswered(questions) if vllm.tree_is_cheaper(self.job(one), block)])
+                left = unanswered(questions)
+                if any(question.content_free and len(question.labels) >= LEAST_LABELS_TO_PRUNE for question in left):
+                    # Pruning needs their scores.
+                    self._rank_by_tree([question for question in left if question.content_free])
+                self._rank_by_tree(unanswered(left))
             if not unanswered(questions):
                 return
             if self.overridden(VLLM, "loglikelihood", "_loglikelihood_tokens"):
                 super().rank(questions, fast)
             else:
-                self._rank_label_by_label(unanswered(questions))
+                for batch in vllm.within(unanswered(questions), self._tokens_label_by_label, self._tokens_per_call):
+                    self._rank_label_by_label(batch)
+
+    def _tokens_label_by_label(self, question: Question) -> int:
+        return len(self.encoder.context(question.context)) * len(question.labels)
+
+    @property
+    def _tokens_per_call(self) -> int:
+        return vllm.TOKENS_PER_SHARED_CALL if self.lm.data_parallel_size > 1 else vllm.TOKENS_PER_CALL
 
     @property
     def _block_size(self) -> int:
@@ -62,15 +75,33 @@ class Vllm(Engine):
     def _rank_by_tree(self, questions: list[Question]) -> None:
         same = sorted(twins(questions), key=lambda group: group[0].context)
 
-        def generate(prompts: list[list[int]], parameters: list[Any], receive: vllm.Receive) -> None:
-            self._watched(self.lm._model_generate, prompts, True, parameters, receive)
-
-        def report(finished: list[tuple[int, list[Score]]]) -> None:
-            replies = [(question, scores) for job, scores in finished for question in same[job]]
+        def report(settled: list[tuple[int, Ranking]]) -> None:
+            replies = [(question, ranking) for place, ranking in settled for question in same[place]]
             self.keep(replies)
             self._progress.update(len(replies))
 
-        vllm.score(generate, [self.job(group[0]) for group in same], max(1, self.lm.data_parallel_size), report)
+        self.rank_jobs(list(map(self.job, same)), report)
+
+    def rank_jobs(self, jobs: Sequence[Job], report: Report) -> None:
+        lm, block = self.lm, self._block_size
+        replicas = max(1, lm.data_parallel_size)
+        is_lm_evals = "_model_generate" not in vars(lm) and not self.overridden(VLLM, "_model_generate")
+        if replicas > 1 and not is_lm_evals:
+            # Each round would build the engines anew.
+            jobs = [replace(job, needs=None) for job in jobs]
+        places = [place for place, job in enumerate(jobs) if vllm.tree_is_cheaper(job, block)]
+        chosen = [jobs[place] for place in places]
+
+        def generate(prompts: list[list[int]], parameters: list[Any], receive: vllm.Receive) -> None:
+            self._watched(lm._model_generate, prompts, True, parameters, receive)
+
+        def report_by_place(settled: list[tuple[int, Ranking]]) -> None:
+            report([(places[number], ranking) for number, ranking in settled])
+
+        if replicas > 1 and any(job.needs for job in chosen):
+            vllm_replicas.rank(lm, chosen, report_by_place)
+        else:
+            vllm.rank(generate, chosen, replicas, report_by_place)
 
     def _rank_label_by_label(self, questions: list[Question]) -> None:
         """lm-eval's own path. It would report its scores only when the engine has done them all."""

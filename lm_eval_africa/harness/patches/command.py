@@ -16,7 +16,7 @@ def execute(original: Callable[..., None], cli: Any, args: Any) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # lm-eval's table has arrows, which an encoding such as cp1252 lacks.
         sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)
-    Saving.latest = None
+    Saving.latest, Saving.is_only_reader = None, True
     try:
         original(cli, args)
         _check_saved()
@@ -26,6 +26,8 @@ def execute(original: Callable[..., None], cli: Any, args: Any) -> None:
     except InterruptedRunError as interruption:
         print(f"lm-eval-africa: {interruption}", file=sys.stderr)
         raise SystemExit(130) from None
+    finally:
+        Saving.is_only_reader = False
 
 
 def _check_saved() -> None:
@@ -45,6 +47,8 @@ def configure(original: Callable[..., Any], config: Any) -> Any:
 def process_tasks(original: Callable[..., Any], config: Any, metadata: dict[str, Any] | None = None) -> Any:
     from lm_eval_africa.harness.patches.index import manager_for
 
+    if config.wandb_args or getattr(config, "trackio_args", None):
+        Saving.is_only_reader = False
     names = split_names(config.tasks)
     manager = manager_for(names, config.include_path, metadata or config.metadata) if names else None
     if manager:

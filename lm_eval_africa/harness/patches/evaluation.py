@@ -11,12 +11,14 @@ from lm_eval.api.model import CachingLM
 from lm_eval_africa.documents import Document, digest
 from lm_eval_africa.errors import UserError
 from lm_eval_africa.harness.answering.answering import Answering
+from lm_eval_africa.harness.backends import other_tasks
 from lm_eval_africa.harness.backends.models import DocumentModel
 from lm_eval_africa.harness.backends.routing import routed
 from lm_eval_africa.harness.backends.view import view
 from lm_eval_africa.harness.hook import require_on
 from lm_eval_africa.harness.patches import hiding
 from lm_eval_africa.harness.session import Session, cache_name
+from lm_eval_africa.harness.tasks import samples
 from lm_eval_africa.harness.tasks.error_bars import add_error_bars
 from lm_eval_africa.harness.tasks.selection import Selection
 from lm_eval_africa.harness.tasks.task import AfricaTask
@@ -34,12 +36,17 @@ def evaluate(original: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
     members = {name: [task.task_name for task in group.get_all_tasks()] for name, group in groups.items()}
     selection = Selection(tasks=dict(tasks), groups=members)
     ours = selection.ours
-    if not ours:
+    is_fast_for_all = any(other_tasks.asks_for_it(task) for task in tasks.values())
+    if not (ours or is_fast_for_all):
         return original(*args, **kwargs)
     require_on()
     is_cached = isinstance(given["lm"], CachingLM)
     lm = given["lm"].lm if is_cached else given["lm"]
     session = Session.current() or Session()
+    if is_fast_for_all and len(ours) < len(tasks):
+        original = other_tasks.on_the_fast_path(original, lm)
+    if not ours:
+        return original(**given)
     if is_cached:
         session.use_cache = session.use_cache or cache_name(given["lm"].cache_db)
     selection.check(session.model_args, all(task.predict_only for task in ours.values()))
@@ -49,7 +56,8 @@ def evaluate(original: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
         results = _run(original, given, lm, ours, session)
     if results is not None:
         add_error_bars(results, ours, groups)
-        _finish_samples(results.get("samples", {}), ours)
+        for name, task in ours.items():
+            samples.finish(results.get("samples", {}).get(name, []), task, session.only_saves_samples)
         hiding.from_tasks(results, scrub)
     return results
 
@@ -82,26 +90,11 @@ def _run(
             return original(**given)
 
 
-def _scored(task: AfricaTask, limit: float | None, samples: list[int] | None, processes: int) -> list[Document]:
-    documents = task.plan.scored(limit, samples)
+def _scored(task: AfricaTask, limit: float | None, places: list[int] | None, processes: int) -> list[Document]:
+    documents = task.plan.scored(limit, places)
     if len(documents) < processes:
         # Every process sees this, so none is left waiting for another.
         raise UserError(
             f"{task.task_name}: {len(documents)} rows cannot be shared by {processes} processes. Use fewer."
         )
     return documents
-
-
-def _finish_samples(samples: Mapping[str, list[dict[str, Any]]], tasks: Mapping[str, AfricaTask]) -> None:
-    for name, task in tasks.items():
-        for sample in samples.get(name, []):
-            predicted = task.prediction(sample["filtered_resps"])
-            if reason := task.refusals.get(sample["doc"]["id"]):
-                sample["refusal"] = f"refused: {reason}"
-            sample["prediction"] = predicted if isinstance(predicted, str) else predicted._asdict()
-            if reason and not isinstance(predicted, str):
-                sample["prediction"]["fault"] = "refused"
-            if sample.get("invalid"):
-                sample["cause"] = task.cause(sample)
-        # In one order for any number of processes.
-        samples.get(name, []).sort(key=lambda sample: sample["doc_id"])

@@ -9,6 +9,7 @@ from lm_eval.tasks import TaskManager
 from lm_eval.utils import simple_parse_args_string
 
 from lm_eval_africa.files.writing import check_folder
+from lm_eval_africa.harness.backends import other_tasks
 from lm_eval_africa.harness.patches import hiding
 from lm_eval_africa.harness.patches.index import manager_for
 from lm_eval_africa.harness.patches.saving import Saving, output_folder
@@ -31,7 +32,8 @@ def simple_evaluate(original: Callable[..., Any], *args: Any, **kwargs: Any) -> 
     manager = given["task_manager"] = manager or TaskManager(metadata=model_args | metadata)
     selection = select(manager, specs, metadata)
     if not selection.ours:
-        return original(**given)
+        with with_metadata(manager, metadata if other_tasks.is_asked_in(metadata) else {}):
+            return original(**given)
 
     selection.check(model_args, bool(given.get("predict_only")))
     given |= {"tasks": selection.items, "samples": selection.samples_by_task(given.get("samples"))}
@@ -46,7 +48,8 @@ def simple_evaluate(original: Callable[..., Any], *args: Any, **kwargs: Any) -> 
         hiding.from_run_settings(results["config"])
         if tracker is not None:
             assert session.identified is not None
-            Saving.of(tracker).expect(results, session.identified.system, session.file_to_remove)
+            ranking = [name for name, task in selection.ours.items() if task.plan.spec.family.ranks]
+            Saving.of(tracker).expect(results, session.identified.system, session.file_to_remove, ranking)
     return results
 
 
@@ -56,6 +59,7 @@ def _as_map(arguments: str | Mapping[str, Any] | None) -> dict[str, Any]:
 
 def _new_session(given: Mapping[str, Any], model_args: dict[str, Any], tracker: Any) -> Session:
     session = Session(model_args=own_copy(model_args), folder=output_folder(tracker), use_cache=given.get("use_cache"))
+    session.only_saves_samples = tracker is not None and Saving.is_only_reader
     if session.folder:
         check_folder(session.folder)
     # In Python, `pretrained` may be a model that is loaded already.

@@ -1,8 +1,12 @@
 """Watching lm-eval's tracker save a run. It only logs a failure, so we look at the files that it leaves."""
 
 import json
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
+
+import msgspec
 
 from lm_eval_africa import secrets
 from lm_eval_africa.documents import digest
@@ -24,6 +28,8 @@ def output_folder(tracker: Any) -> Path | None:
 class Saving:
     # The latest in this process, for the `lm_eval` command, whose tracker is out of reach.
     latest: "Saving | None" = None
+    # Of the samples: true while that command runs with no other logger.
+    is_only_reader = False
 
     def __init__(self, tracker: Any) -> None:
         self._tracker = tracker
@@ -35,6 +41,7 @@ class Saving:
         self._answer_files: dict[float, Path | None] = {}
         self._answer_file: Path | None = None
         self._unsaved_tasks: set[str] = set()
+        self._ranking_tasks: set[str] = set()
 
     @classmethod
     def of(cls, tracker: Any) -> Self:
@@ -43,9 +50,12 @@ class Saving:
         Saving.latest = tracker._africa_saving
         return tracker._africa_saving
 
-    def expect(self, results: dict[str, Any], system: System, answer_file: Path | None) -> None:
+    def expect(
+        self, results: dict[str, Any], system: System, answer_file: Path | None, ranking_tasks: Iterable[str]
+    ) -> None:
         """`answer_file` is removed once these results are saved whole."""
         self._answer_files[results["date"]] = answer_file
+        self._ranking_tasks |= set(ranking_tasks)
         names = self._tracker.general_config_tracker
         # lm-eval gives a baseline a random name, and takes any other from the model's arguments as they stand.
         if system.kind == "baseline" or secrets.public(names.model_name) != names.model_name:
@@ -62,7 +72,11 @@ class Saving:
             self._finish()
 
     def _save_samples(self, task_name: str, samples: list[Any]) -> None:
-        self._own_samples(task_name, samples)
+        is_ranking = task_name in self._ranking_tasks and self._tracker.output_path
+        if is_ranking:
+            self._write_rankings(self._folder / f"samples_{task_name}_{self._tracker.date_id}.jsonl", samples)
+        # It also sends the file to the Hub, if it has been told to.
+        self._own_samples(task_name, [] if is_ranking else samples)
         if self._tracker.output_path:
             path = self._written(f"samples_{task_name}_{self._tracker.date_id}.jsonl")
             if path is None or count_lines(path) < len(samples):
@@ -70,14 +84,26 @@ class Saving:
             self._unsaved_tasks.discard(task_name)
             self._finish()
 
+    @staticmethod
+    def _write_rankings(path: Path, samples: list[Any]) -> None:
+        from lm_eval_africa.harness.tasks.samples import as_written
+
+        # Like lm-eval's own, a failure shows in the file.
+        with suppress(OSError, UnicodeError), path.open("ab") as file:
+            file.writelines(msgspec.json.encode(as_written(sample)) + b"\n" for sample in samples)
+
     def _finish(self) -> None:
         if self._answer_file and not (self.failure or self._unsaved_tasks):
             store.remove(self._answer_file)
 
-    def _written(self, pattern: str) -> Path | None:
+    @property
+    def _folder(self) -> Path:
         path = Path(self._tracker.output_path)
         model_folder = path / str(self._tracker.general_config_tracker.model_name_sanitized)
-        return next((path.parent if path.suffix == ".json" else model_folder).glob(pattern), None)
+        return path.parent if path.suffix == ".json" else model_folder
+
+    def _written(self, pattern: str) -> Path | None:
+        return next(self._folder.glob(pattern), None)
 
 
 def _folder_name(model: str) -> str:

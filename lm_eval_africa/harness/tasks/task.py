@@ -8,6 +8,7 @@ from dataclasses import asdict
 from functools import partial
 from typing import Any
 
+import numpy as np
 from lm_eval.api.instance import Instance
 from lm_eval.api.task import ConfigurableTask
 
@@ -186,8 +187,9 @@ class AfricaTask(ConfigurableTask):
 
     def _arguments(self, document: Document, prompt: Prompt) -> Iterator[tuple[Any, Any]]:
         if self.plan.spec.family.ranks:
+            # One request holds all the labels, since a large run would otherwise have millions.
             for context in [prompt.context] if prompt.baseline is None else [prompt.context, prompt.baseline]:
-                yield from ((context, label) for label in self.builder.composer.labels)
+                yield context, self.builder.composer.labels
             return
         settings = {name: value for name, value in self.builder.run.generation.items() if name not in CAP_NAMES}
         settings["max_gen_toks"] = prompt.cap
@@ -195,6 +197,11 @@ class AfricaTask(ConfigurableTask):
             # Plain text, which lm-eval can hash for its cache and tell apart when it forms batches.
             settings["grammar"] = self.plan.shape.grammar(document)
         yield prompt.context, settings
+
+    def gold_place(self, document: Document) -> int | None:
+        """Among the labels on offer."""
+        labels, gold = list(self.plan.shape.words), document[self.plan.shape.gold_key]
+        return labels.index(gold) if gold in labels else None
 
     def prompt_of(self, request: Instance) -> Prompt:
         return self._prompts[request.doc["id"]]
@@ -224,13 +231,11 @@ class AfricaTask(ConfigurableTask):
         if not self.plan.spec.family.ranks:
             # Where Pillow is installed, lm-eval rebuilds a server's samples, and a named tuple as a plain one.
             return self.plan.shape.restored(results[0])
-        labels = list(self.plan.shape.words)
-        scores = [score for score, _ in results]
-        if any(map(math.isnan, scores)):
+        scores, *priors = (ranking.log_probabilities for ranking in results)
+        if np.isnan([scores, *priors]).any():
             raise UserError(f"{self.task_name}: the model gave NaN for a label. Use dtype=bfloat16 or float32.")
-        if self.plan.options.calibrate:
-            scores = [score - prior for score, prior in zip(scores, scores[len(labels) :], strict=False)]
-        return INVALID if max(scores) == -math.inf else labels[scores.index(max(scores))]
+        scores = scores - sum(priors)
+        return INVALID if scores.max() == -math.inf else list(self.plan.shape.words)[scores.argmax()]
 
     def cause(self, sample: Mapping[str, Any]) -> Cause:
         """Why a logged answer is invalid."""

@@ -14,6 +14,8 @@ from lm_eval_africa.shapes.slots.vocabulary import PUNCTUATION, WRAPPING, Names,
 _BRACKET = re.compile(r"\[((?=[^\[\]\n]{1,200}?[:：=])(?:[^\[\]\n]|\[[^\[\]\n]*\])++)\]|\[([^\[\]\n]++)\]\((\w+)\)")
 _SEPARATOR = re.compile(r"[:：=]")
 _PAIR_SEPARATOR = re.compile(r"[:：=→|\t]|->|=>| [-–—] ")
+# A comma may also stand inside a slot's words, as in a date.
+_NEXT_PAIR = re.compile(rf"\$\$|[,;](?=[^,;]*?(?:{_PAIR_SEPARATOR.pattern}|\())")
 _WORD_AND_TAG = re.compile(r"(?<!\S)(\S+?)(?:/| ?\()([\w-]+)\)?(?!\S)")
 _COMMENT = re.compile(r" \([^()]*\)")
 _TAG_IN_PARENTHESES = re.compile(r"^([^()]+) \(([\w-]+)\)$")
@@ -176,7 +178,7 @@ class Parser:
 
     def pairs(self, text: str, is_entry: bool) -> list[Quote]:
         """Of a line such as `time: five am, date: friday`, or `| five | time |`. An entry's slot may be unknown."""
-        several = [self._pair(part, False) for part in re.split(r"[,;]", text) if part.strip()]
+        several = [self._pair(part, False) for part in _NEXT_PAIR.split(text) if part.strip()]
         if len(several) > 1 and all(several):
             return [pair for pair in several if pair]
         pair = self._pair(text, is_entry)
