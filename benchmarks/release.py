@@ -28,6 +28,7 @@ TABLE = {
     "hf intents, 16 shots, en-US": Work("massive_en-US_intent", INTENTS, 16, 80),
     "hf intents, 16 shots, sw-KE": Work("massive_sw-KE_intent", INTENTS, 16, 80),
     "hf intents, zero-shot, sw-KE": Work("massive_sw-KE_intent", INTENTS, 0, 60),
+    "hf intents, zero-shot, sw-KE, each version's default prompt": Work("massive_sw-KE_intent", {}, 0, 60),
     "hf slots, 16 shots": Work("massive_en-US", SLOTS, 16, 48),
     "hf slots, 16 shots, constrain": Work("massive_en-US", SLOTS | {"constrain": True}, 16, 48),
     "vllm intents, 16 shots, en-US": Work("massive_en-US_intent", INTENTS, 16, 8),

@@ -18,7 +18,7 @@ parallel: true
 scored_by: tokens
 metrics: [exact_match, intent_acc, slot_f1, slot_token_f1]
 prompt: rules
-ranking_prompt: example
+ranking_prompt: full_stop
 variants:
   # The paper's bare "Annotate:" input, its format and its gold tags, for fine-tuned checkpoints.
   t2t: {prompt: bare, options: {format: tags, gold: official}}

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from lm_eval_africa.documents import Document
 from lm_eval_africa.prompting.caps import Cap, answer_caps
 from lm_eval_africa.prompting.composing import Composer, Example
-from lm_eval_africa.prompting.shots import Shots
+from lm_eval_africa.prompting.shots import Shots, distinct_sets
 
 
 @dataclass(slots=True)
@@ -64,7 +64,7 @@ def _measure(composer: Composer, drafts: Sequence[Draft]) -> None:
 def shot_words(composer: Composer, documents: Sequence[Document], shots: Mapping[str, Shots]) -> int:
     """The longest shot body, in words, that leaves the split's documents half the window."""
     shape, encoder, window = composer.shape, composer.model.encoder, composer.model.window
-    sets = {tuple(shot["id"] for shot in chosen): chosen for chosen in shots.values()}.values()
+    sets = distinct_sets(shots)
     rows = tuple({shot["id"]: shot for chosen in sets for shot in chosen}.values())
     longest = max((len(shape.parts(row)[1].split()) for row in rows), default=0)
     if encoder is None or window is None or not longest:

@@ -90,18 +90,13 @@ class Plan:
         if count == 0:
             return {document["id"]: () for document in self.documents}
         options = self.options
-        of_the_rows = (options.data_dir, options.split, options.labels, options.input, options.format, options.gold)
-        of_the_draw = (
-            options.sampler,
-            self.shot_language.code,
-            count,
-            seed if options.sampler in shots.SEEDED else None,
-        )
+        of_the_rows = (self.spec, options.data_dir, options.split, options.labels, options.format, options.gold)
+        of_the_pool = (*of_the_rows, self.shot_language.code)
+        pool = self._once(of_the_pool, lambda: Pool(self.shape, self.shot_language, self.rows, self.documents))
+        # Only `nearest` looks at what a row shows.
+        draw = seed if options.sampler in shots.SEEDED else options.input
         return self._once(
-            (self.spec, of_the_rows, of_the_draw),
-            lambda: shots.choose(
-                self.shape, Pool(self.shape, self.shot_language, self.rows, self.documents), count, seed
-            ),
+            (of_the_pool, options.sampler, count, draw), lambda: shots.choose(self.shape, pool, count, seed)
         )
 
     def _once(self, key: object, make: Callable[[], T]) -> T:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import cached_property
 
 from lm_eval_africa.catalog.benchmark import Language
 from lm_eval_africa.documents import Document
@@ -43,6 +44,10 @@ class Pool:
 
     def texts_of_document(self, document: Document) -> set[str]:
         return self._texts(document, self._document_translations)
+
+    @cached_property
+    def texts_of_all_documents(self) -> frozenset[str]:
+        return frozenset(text for document in self.documents for text in self.texts_of_document(document))
 
     def _texts(self, row: Document, translations: dict[str, Document]) -> set[str]:
         texts = self._shape.texts(row)

@@ -1,7 +1,7 @@
 """Choosing the shots. The choice follows from the split, the pool, the options and the seed alone."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 
 import numpy as np
@@ -28,7 +28,7 @@ def choose(shape: Shape, pool: Pool, count: int, seed: int) -> dict[str, Shots]:
         return _nearest(shape, pool, count)
     random = np.random.default_rng(seed % 2**64)
     # Leaving out what any document repeats lets one set, and so one prefix, serve them all.
-    taken = set() if pool.is_scored else {text for one in pool.documents for text in pool.texts_of_document(one)}
+    taken = set() if pool.is_scored else set(pool.texts_of_all_documents)
     usable = list(_distinct(pool, (pool.rows[place] for place in random.permutation(len(pool.rows))), taken))
     shots = _exactly(shape, pool, usable, count)
     if shape.options.sampler == "balanced":
@@ -38,6 +38,12 @@ def choose(shape: Shape, pool: Pool, count: int, seed: int) -> dict[str, Shots]:
         return dict.fromkeys((document["id"] for document in pool.documents), shots)
     spares = [row for row in usable if row not in shots]
     return {document["id"]: _without_itself(shape, pool, document, shots, spares) for document in pool.documents}
+
+
+def distinct_sets(shots: Mapping[str, Shots]) -> list[Shots]:
+    """Mostly one object serves all documents, and is then looked at once."""
+    objects = {id(chosen): chosen for chosen in shots.values()}.values()
+    return list({tuple(shot["id"] for shot in chosen): chosen for chosen in objects}.values())
 
 
 def _distinct(pool: Pool, rows: Iterable[Document], taken: set[str]) -> Iterator[Document]:

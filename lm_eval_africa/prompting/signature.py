@@ -11,7 +11,7 @@ from lm_eval_africa.catalog.options import OPTION_TYPES, applies
 from lm_eval_africa.documents import Document, digest
 from lm_eval_africa.prompting.building import Builder
 from lm_eval_africa.prompting.plan import Plan
-from lm_eval_africa.prompting.shots import SEEDED
+from lm_eval_africa.prompting.shots import SEEDED, distinct_sets
 
 # The version of the keys that we add to lm-eval's results and samples.
 RESULTS_FORMAT = 2
@@ -92,6 +92,7 @@ def spelled(value: object) -> str:
 
 
 def _shots_digest(builder: Builder) -> str:
-    rows = {shot["id"]: shot for shots in builder.shots.values() for shot in shots}
+    sets = distinct_sets(builder.shots)
+    rows = {shot["id"]: shot for shots in sets for shot in shots}
     content = {name: digest([row[column] for column in builder.plan.shape.hashed_keys]) for name, row in rows.items()}
-    return digest(list(dict.fromkeys(tuple(content[shot["id"]] for shot in shots) for shots in builder.shots.values())))
+    return digest(list(dict.fromkeys(tuple(content[shot["id"]] for shot in shots) for shots in sets)))
