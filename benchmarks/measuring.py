@@ -15,11 +15,12 @@ import torch
 from lm_eval import evaluator
 
 
-def evaluate(lm: Any, task: str, options: dict[str, Any], **arguments: Any) -> list[dict[str, Any]]:
+def evaluate(lm: Any, task: Any, options: dict[str, Any], **arguments: Any) -> list[dict[str, Any]]:
     """Gives the samples. Listing the environment, and asking the Hub for a commit, are left out."""
     with patch.object(evaluator, "add_env_info"), patch.object(lm, "get_model_info", dict, create=True):
         results = lm_eval.simple_evaluate(model=lm, tasks=[task], metadata={"africa": options}, **arguments)
-    return results["samples"][task]
+    [samples] = results["samples"].values()
+    return samples
 
 
 @contextmanager

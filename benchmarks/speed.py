@@ -25,6 +25,8 @@ from lm_eval_africa.prompting import templates
 from lm_eval_africa.prompting.tokenizing import common_length
 
 CUT = {"max_words": 120}
+# Or one reply that runs on would decide the time.
+CAP = {"max_gen_toks": 96}
 # Stands for the default prompt without its prefilled cue, so that topics lose their leading space.
 UNFILLED = "unfilled"
 
@@ -40,29 +42,26 @@ class Work:
     trials: tuple[tuple[int, int], ...] = ((1, 2), (4, 4))
     encoder_decoder: bool = False
     generation: dict[str, Any] | None = None
+    # Ours, on transformers.
+    batch_size: int | str = "auto"
 
 
+# The rows that give lm-eval as many documents as us are not scaled.
 TABLE = {
-    "vllm zero-shot": Work(trials=((0, 3),)),
-    "vllm 7 shots": Work(shots=7, trials=((0, 1),)),
-    "vllm intent": Work("massive_sw-KE_intent", {}, trials=((0, 1),)),
-    "hf zero-shot, chat": Work(chat=True),
+    "vllm no options": Work("masakhanews_yor", {}, documents=2, trials=((0, 2),)),
+    "vllm zero-shot": Work(documents=16, trials=((0, 2),)),
+    "vllm 7 shots": Work(shots=7, documents=24, trials=((0, 1),)),
+    "vllm intent": Work("massive_sw-KE_intent", {}, documents=4, trials=((0, 1),)),
+    "hf no options": Work("masakhanews_yor", {}, documents=6, trials=((1, 6),), batch_size=1),
     "hf zero-shot, chat, no prefill": Work(options=CUT | {"prompt": UNFILLED}, chat=True, trials=((1, 1), (7, 1))),
-    "hf zero-shot, plain": Work(trials=((1, 4), (4, 4))),
-    "hf 7 shots": Work(shots=7, trials=((1, 2), (2, 2))),
+    "hf zero-shot, plain": Work(documents=16, trials=((1, 16),)),
+    "hf 7 shots": Work(shots=7, documents=24, trials=((1, 2),)),
     "hf paper, 5 per label": Work(options=CUT | {"sampler": "paper"}, shots=5, trials=((1, 1),)),
-    "hf encoder-decoder": Work(trials=((1, 2), (14, 4)), encoder_decoder=True),
-    "hf intent": Work("massive_sw-KE_intent", {}, documents=200, trials=((4, 1),)),
-    "hf slots, 16 shots": Work(
-        "massive_sw-KE", {"format": "tags", "prompt": "example"}, shots=16, trials=((1, 1), (8, 8))
-    ),
-}
-OTHERS = {
-    "hf Amharic": Work("masakhanews_amh", {"max_words": 40}, documents=8, trials=((1, 2),)),
-    "hf whole articles": Work(options={}, documents=8, trials=((1, 3),)),
     "hf 3 nearest shots": Work(options=CUT | {"sampler": "nearest"}, shots=3, documents=8, trials=((1, 2),)),
-    # On the same documents, since answers differ too much in length for scaling.
-    "hf _gen, chat": Work("masakhanews_swa_gen", chat=True, documents=8, trials=((1, 8), (8, 8))),
+    "hf encoder-decoder": Work(trials=((1, 2), (14, 4)), encoder_decoder=True),
+    "hf intent": Work("massive_sw-KE_intent", {}, documents=80, trials=((4, 1),)),
+    "hf slots, zero-shot": Work("massive_sw-KE", {}, chat=True, documents=16, trials=((8, 16),), generation=CAP),
+    "hf _gen, chat": Work("masakhanews_swa_gen", chat=True, documents=8, trials=((1, 8), (8, 8)), generation=CAP),
 }
 
 
@@ -72,7 +71,7 @@ def run(lm: Any, work: Work, documents: int, fast: bool) -> list[dict[str, Any]]
 
 
 def least_tokens(lm: Any, samples: list[dict[str, Any]]) -> int:
-    """The size of the tree of all that must be read: what any method has to compute."""
+    """The size of the tree of all that must be read: what a method that does not prune has to compute."""
 
     def tree(sequences: list[list[int]]) -> int:
         ordered = sorted(sequences)
@@ -99,7 +98,7 @@ def timed(call: Callable[..., Any], seconds: list[float]) -> Callable[..., Any]:
 
 def compare(lm: Any, name: str, work: Work, device: str, scale: int) -> list[Any]:
     counts: list[int] = []
-    with counting(lm, counts), measured(device) as ours:
+    with counting(lm, counts), patched(lm, batch_size_per_gpu=work.batch_size), measured(device) as ours:
         samples = run(lm, work, work.documents * scale, fast=True)
     prompts = [lm.tok_encode(sample["arguments"][0][0]) for sample in samples]
     trials = []
@@ -116,18 +115,17 @@ def compare(lm: Any, name: str, work: Work, device: str, scale: int) -> list[Any
     each = [seconds / len(samples) for seconds in (best, ours["seconds"])]
     tokens = sum(counts) / least_tokens(lm, samples)
     memories = f"{memory:.0f} / {ours['MiB']:.0f}" if name.startswith("hf") else ""
-    if name in ("hf zero-shot, plain", "hf Amharic", "hf whole articles"):
+    if name in ("hf no options", "hf zero-shot, plain"):
         with torch.no_grad(), measured(device) as bare:
-            for prompt in prompts[:10]:
+            for prompt in prompts:
                 lm.model(torch.tensor([prompt], device=lm.device), logits_to_keep=1).logits.cpu()
-        whole = bare["seconds"] * sum(map(len, prompts)) / sum(map(len, prompts[:10]))
-        name += f" ({ours['seconds'] / whole:.2f} of a bare forward pass)"
+        name += f" ({ours['seconds'] / bare['seconds']:.2f} of a bare forward pass)"
     return [name, size, *each, f"{each[0] / each[1]:.1f}×", tokens, memories, all(trial[3] for trial in trials)]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("rows", nargs="*", help=f"beginnings of row names (default: all), from: {[*TABLE, *OTHERS]}")
+    parser.add_argument("rows", nargs="*", help=f"beginnings of row names (default: all), from: {list(TABLE)}")
     parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
     parser.add_argument("--encoder-decoder", default="google/flan-t5-small")
     parser.add_argument("--device", default="cpu")
@@ -138,7 +136,7 @@ def main() -> None:
     logging.disable(logging.WARNING)
 
     rows, loaded, lm = [], None, None
-    chosen = {name: work for name, work in (TABLE | OTHERS).items() if name.startswith(tuple(args.rows or [""]))}
+    chosen = {name: work for name, work in TABLE.items() if name.startswith(tuple(args.rows or [""]))}
     with tempfile.TemporaryDirectory() as folder:
         unfilled = Path(folder, "unfilled.jinja")
         source = templates.load("default", Catalog.including().families["masakhanews"]).source
@@ -156,7 +154,15 @@ def main() -> None:
                 work.options["prompt"] = str(unfilled)
             rows.append(compare(lm, name, work, args.device, args.scale))
             print(rows[-1], file=sys.stderr)
-    header = ["work", "their batch", "theirs, s/doc", "ours, s/doc", "speed", "tokens / least", "MiB, theirs / ours"]
+    header = [
+        "work",
+        "their batch",
+        "theirs, s/doc",
+        "ours, s/doc",
+        "speed",
+        "tokens / whole tree",
+        "MiB, theirs / ours",
+    ]
     print(tabulate(rows, [*header, "same answers"], "pipe", floatfmt=".2f"))
 
 
