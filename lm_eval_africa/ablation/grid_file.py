@@ -9,18 +9,22 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta
 
+from lm_eval_africa.ablation.factors import PROMPTING, Factor, Level, read_factors, whole
 from lm_eval_africa.catalog.names import split_names
-from lm_eval_africa.catalog.options import OPTION_TYPES
+from lm_eval_africa.catalog.options import merged_metadata
 from lm_eval_africa.files.yaml_file import TypedLoader, YamlFile, lower_keys
+from lm_eval_africa.harness.runner import as_map
+from lm_eval_africa.identity.steps import in_step_order, step_of
 
 MAX_CELLS = 10_000
 
-_Count = Annotated[int, Meta(ge=0)]
-_Value = str | int | float | bool | None
-_Levels = Annotated[list[_Value | dict[str, _Value]], Meta(min_length=1)]
+_OWN_KEYS = ("grid", "models", "select_on", "race")
+_MODEL_KEYS = ("model", "model_args", "batch_size", "max_batch_size", "device", "trust_remote_code", "gen_kwargs")
 _HINTS = {
     "grid": "{num_fewshot: [0, 5], prompt: [default, question]}",
+    "models": "{mine: {model: vllm, model_args: {pretrained: ./ckpt}}}",
     "select_on": "validation",
+    "race": "true",
     "limit": "40",
     "num_fewshot": "5",
 }
@@ -29,61 +33,70 @@ _HINTS = {
 class _Checked(msgspec.Struct):
     """The keys that we read. lm-eval checks the others."""
 
-    grid: Annotated[dict[str, _Levels], Meta(min_length=1)]
+    grid: Annotated[dict[Any, Any], Meta(min_length=1)] = {}
+    models: Annotated[dict[Any, dict[str, Any]], Meta(min_length=1)] = {}
     # A setting that is chosen on test overstates its score.
     select_on: Literal["validation"] | None = None
+    race: bool = False
     tasks: str | list[str] = ""
     include_path: str | list[str] | None = None
     limit: Annotated[float, Meta(gt=0)] | None = None
-    num_fewshot: _Count | None = None
+    num_fewshot: Annotated[int, Meta(ge=0)] | None = None
 
 
 @dataclass(frozen=True)
 class GridFile:
     path: Path
-    # The keys of lm-eval's own --config file.
-    settings: dict[str, Any]
-    factors: dict[str, list[Any]]
+    # For each model, the keys of lm-eval's own --config file. Without `models` there is one, whose name is empty.
+    models: dict[str, dict[str, Any]]
+    factors: dict[str, Factor]
     selects: bool
+    races: bool
 
-    def combinations(self) -> list[dict[str, Any]]:
-        return [dict(zip(self.factors, levels, strict=True)) for levels in product(*self.factors.values())]
+    def combinations(self) -> list[dict[str, Level]]:
+        each = product(*(factor.levels for factor in self.factors.values()))
+        return [dict(zip(self.factors, levels, strict=True)) for levels in each]
 
 
 def read_grid(path: Path, include_path: list[Path]) -> GridFile:
     file = YamlFile(path, TypedLoader)
-    settings = {name: _whole(value) for name, value in file.content.items()}
-    if isinstance(settings.get("grid"), dict):
-        settings["grid"] = {
-            name: list(map(_whole, _listed(given))) for name, given in lower_keys(settings["grid"]).items()
-        }
+    settings = {name: whole(value) for name, value in file.content.items()}
     checked = file.convert(settings, _Checked, _HINTS)
-    file.check_keys(checked.grid, [*OPTION_TYPES, "num_fewshot", "seed"], "grid key")
-    for name, levels in checked.grid.items():
-        if len(set(map(repr, levels))) < len(levels):
-            raise file.error(name, f"grid.{name} has a level twice. Keep one.")
-        if name not in OPTION_TYPES and not all(type(level) is int and level >= 0 for level in levels):
-            raise file.error(name, f"grid.{name} must be a list of whole numbers, as in [1, 2, 3].")
-    cells = math.prod(map(len, checked.grid.values()))
+    if not (checked.grid or checked.models):
+        raise file.error("grid", f"Give `grid`, `models` or both. Write it as in `grid: {_HINTS['grid']}`.")
+    factors = read_factors(file, checked.grid)
+    cells = math.prod(len(factor.levels) for factor in factors.values()) * max(1, len(checked.models))
     if cells > MAX_CELLS:
         raise file.error("grid", f"{cells:,} cells pass the limit of {MAX_CELLS:,}. Split the grid.")
-    folders = [beside(path, folder) for folder in _listed(checked.include_path or [])]
-    settings = {name: value for name, value in settings.items() if name not in ("grid", "select_on")}
+    given = checked.include_path or []
+    folders = [beside(path, folder) for folder in (given if isinstance(given, list) else [given])]
+    settings = {name: value for name, value in settings.items() if name not in _OWN_KEYS}
     settings |= {"tasks": split_names(checked.tasks), "include_path": [*folders, *map(str, include_path)]}
-    settings |= {"limit": _whole(checked.limit), "num_fewshot": checked.num_fewshot}
-    return GridFile(path, settings, checked.grid, checked.select_on is not None)
+    settings |= {"limit": whole(checked.limit), "num_fewshot": checked.num_fewshot}
+    models = {str(name): _with_entry(file, settings, str(name), entry) for name, entry in checked.models.items()}
+    order = in_step_order(models, lambda name: step_of(name, models[name]["model_args"]))
+    models = {name: models[name] for name in order} or {"": settings}
+    return GridFile(path, models, factors, checked.select_on is not None, checked.race)
+
+
+def _with_entry(file: YamlFile, shared: dict[str, Any], name: str, entry: dict[str, Any]) -> dict[str, Any]:
+    """The entry wins over the top-level keys, and in a map key by key."""
+    if not name.strip():
+        raise file.error("models", "A model's name is empty. Give it one.")
+    entry = lower_keys(entry)
+    if "pretrained" in entry:
+        raise file.error(name, f"{name}: pretrained goes under model_args, as in `model_args: {{pretrained: ./ckpt}}`.")
+    file.check_keys(entry, [*_MODEL_KEYS, *PROMPTING], f"key of the model {name}")
+    settings = shared | entry
+    for key in "model_args", "gen_kwargs":
+        if not all(isinstance(given.get(key), str | dict | None) for given in (shared, entry)):
+            raise file.error(name, f"{name}: {key} must be a map.")
+        settings[key] = as_map(shared.get(key)) | as_map(entry.get(key))
+    settings["metadata"] = merged_metadata({"africa": {}}, as_map(shared.get("metadata")), {"africa": {"name": name}})
+    return settings
 
 
 def beside(grid_file: Path, name: object) -> str:
     """A path in a grid is looked for beside its file first."""
     path = grid_file.parent / str(name)
     return str(path if path.exists() else name)
-
-
-def _listed(given: Any) -> list[Any]:
-    return given if isinstance(given, list) else [given]
-
-
-def _whole(value: Any) -> Any:
-    """A script or a spreadsheet writes 2 as 2.0."""
-    return int(value) if isinstance(value, float) and value.is_integer() else value

@@ -1,69 +1,50 @@
-"""Running the cells that are left, beside any other shards that share the folder."""
+"""Running one model's cells that are left, beside any other shards that share the folder."""
 
-import os
 import shutil
-import sys
 from collections.abc import Sequence
-from contextlib import redirect_stdout, suppress
-from pathlib import Path
+from contextlib import suppress
+from typing import NamedTuple
 
-from filelock import FileLock
-from tabulate import tabulate
+from filelock import FileLock, Timeout
 
-from lm_eval_africa.ablation.grid_file import read_grid
 from lm_eval_africa.ablation.planning import PlannedRun, Planner
 from lm_eval_africa.errors import UserError, WindowError
-from lm_eval_africa.files.writing import check_folder, write_text
-from lm_eval_africa.harness.runner import Run, Runner
-from lm_eval_africa.results.grid import MANIFEST, SKIPPED, Cell, DamagedGridError, Grid
+from lm_eval_africa.files.writing import write_text
+from lm_eval_africa.harness.runner import Run
+from lm_eval_africa.results.cells import Cell
+from lm_eval_africa.results.grid import SKIPPED, Grid
 
 
-def ablate(path: Path, include_path: list[Path], output: Path | None, shard: tuple[int, int], dry_run: bool) -> str:
-    """Runs this shard's cells, and gives a table of them all."""
-    file = read_grid(path, include_path)
-    try:
-        runner = Runner(file.settings)
-        runner.check_model()
-        planner = Planner(file, runner)
-        folder = output or runner.config.output_path
-        if not (folder or dry_run):
-            raise UserError("Say where the runs go, with --output_path.")
-        grid = planner.grid(Path(folder or os.devnull))
-    except UserError as error:
-        raise UserError(f"{path}: {error}") from None
-    if not dry_run:
-        if int(os.environ.get("WORLD_SIZE", "1")) > 1:
-            raise UserError("Start one `ablate --shard I/N` for each GPU, not several processes under a launcher.")
-        check_folder(grid.folder / "cells")
-        number, count = shard
-        runner.session.folder, runner.session.lasting_name = grid.folder, f"shard{number % count}"
-        # Some back ends print their progress.
-        with redirect_stdout(sys.stderr):
-            _check_finished_cells(runner, planner, grid)
-            _take_over(grid)
-            _run(runner, planner, grid, _distinct(grid.cells)[(number - 1) % count :: count])
-            # Empty until the last shard has finished, which so runs them all.
-            _run(runner, planner, grid, _distinct(grid.selected()))
-    return _summary(grid, planner)
+class Share(NamedTuple):
+    """Among the shards that have a model, this one's place and their number."""
+
+    place: int
+    shards: int
+    # Of this shard's file of answers.
+    name: str
 
 
-def _check_finished_cells(runner: Runner, planner: Planner, grid: Grid) -> None:
+def run_model(planner: Planner, grid: Grid, share: Share) -> None:
+    session = planner.runner.session
+    session.folder, session.lasting_name = grid.folder, share.name
+    _check_finished_cells(planner, grid)
+    done: list[Cell] = []
+    while (cells := _distinct(grid.current(planner.model))) != done:
+        _run(planner, grid, cells[share.place :: share.shards])
+        if grid.races:
+            # The next round needs all of this one. Other shards may never start, so none waits for them.
+            _run(planner, grid, cells, waits=False)
+            _run(planner, grid, cells)
+        done = cells
+    # Empty until the model's last shard has finished, which so runs them all.
+    _run(planner, grid, _distinct(grid.selected(planner.model)))
+
+
+def _check_finished_cells(planner: Planner, grid: Grid) -> None:
     """A server's finished cells stand only if it still gives their answers. Running one from the store finds out."""
-    finished = next((cell for cell in grid.cells if grid.results(cell)), None)
-    if finished and runner.session.needs_check:
-        planned = planner.runs[finished.run]
-        runner.evaluate(planned.options, planned.num_fewshot, planned.seed)
-
-
-def _take_over(grid: Grid) -> None:
-    with _table_lock(grid):
-        # A damaged list is simply written anew.
-        with suppress(DamagedGridError):
-            earlier = Grid.read(grid.folder) if (grid.folder / MANIFEST).is_file() else None
-            if earlier and earlier.format < grid.format:
-                earlier.set_aside()
-        grid.write_manifest()
-        grid.write_table()
+    every_run = (one for cell in planner.cells for one in (cell, *map(cell.in_round, range(len(cell.rounds)))))
+    if planner.runner.session.needs_check and (finished := next(filter(grid.results, every_run), None)):
+        _evaluate(planner, finished)
 
 
 def _distinct(cells: Sequence[Cell]) -> list[Cell]:
@@ -74,31 +55,43 @@ def _distinct(cells: Sequence[Cell]) -> list[Cell]:
     return list(first.values())
 
 
-def _run(runner: Runner, planner: Planner, grid: Grid, cells: Sequence[Cell]) -> None:
+def _run(planner: Planner, grid: Grid, cells: Sequence[Cell], waits: bool = True) -> None:
+    """Unless it `waits`, it passes over the cells that another shard is running."""
     for number, cell in enumerate(cells, 1):
-        folder, planned = grid.folder / cell.run, planner.runs[cell.run]
+        folder = grid.folder / cell.run
         # The system frees the lock of a process that is killed.
-        with FileLock(folder.with_name(f".{folder.name}.lock")):
-            refused_before = grid.refused(cell)
-            if grid.is_settled(cell) and not refused_before:
-                continue
-            if not refused_before:
-                # What a killed run left.
-                shutil.rmtree(folder, ignore_errors=True)
-            print(f"Run {number} of {len(cells)} on {cell.split}: {cell.spelled()}")
-            try:
-                run = runner.evaluate(planned.options, planned.num_fewshot, planned.seed)
-            except WindowError as error:
-                print(f"Skipped: {error}")
-                write_text(folder / SKIPPED, f"{error}\n")
-            else:
-                assert run is not None
-                _check_unchanged(run, planned)
-                if not refused_before or run.refused < refused_before:
-                    run.save(folder)
-                    grid.forget(cell)
-        with _table_lock(grid):
-            grid.write_table()
+        with suppress(Timeout), FileLock(folder.with_name(f".{folder.name}.lock"), timeout=-1 if waits else 0):
+            if grid.needs_a_run(cell) and cell.run not in planner.tried:
+                planner.tried.add(cell.run)
+                places = planner.runs[cell.run].changes.get("samples")
+                rows = f"{sum(map(len, places.values())):,} rows of " if places else ""
+                print(f"Run {number} of {len(cells)} on {rows}{cell.split}: {cell.spelled()}", flush=True)
+                _run_one(planner, grid, cell)
+                write_table(grid)
+
+
+def _run_one(planner: Planner, grid: Grid, cell: Cell) -> None:
+    folder, refused_before = grid.folder / cell.run, grid.refused(cell)
+    if not refused_before:
+        # What a killed run left.
+        shutil.rmtree(folder, ignore_errors=True)
+    try:
+        run = _evaluate(planner, cell)
+    except WindowError as error:
+        print(f"Skipped: {error}")
+        write_text(folder / SKIPPED, f"{error}\n")
+        return
+    _check_unchanged(run, planner.runs[cell.run])
+    if not refused_before or run.refused < refused_before:
+        run.save(folder)
+        grid.forget(cell)
+
+
+def _evaluate(planner: Planner, cell: Cell) -> Run:
+    planned = planner.runs[cell.run]
+    run = planner.runner.evaluate(planned.options, planned.num_fewshot, planned.seed, planned.changes)
+    assert run is not None
+    return run
 
 
 def _check_unchanged(run: Run, planned: PlannedRun) -> None:
@@ -108,27 +101,11 @@ def _check_unchanged(run: Run, planned: PlannedRun) -> None:
             raise UserError(f"The template or data of {task} changed while the grid ran. Start it again.")
 
 
-def _table_lock(grid: Grid) -> FileLock:
+def table_lock(grid: Grid) -> FileLock:
     """Cells are read and the table is written under one lock, so that the last writer has seen every finished cell."""
     return FileLock(grid.folder / "cells" / ".table.lock")
 
 
-def _summary(grid: Grid, planner: Planner) -> str:
-    first: dict[str, int] = {}
-    rows = []
-    for number, cell in enumerate(grid.cells + grid.selected(), 1):
-        requests = f"as {first[cell.run]}" if cell.run in first else planner.runs[cell.run].requests
-        first.setdefault(cell.run, number)
-        rows.append([number, cell.spelled(), cell.split, requests, _state(grid, cell), cell.run])
-    table = tabulate(rows, ["cell", "setting", "split", "requests", "score", "run"], disable_numparse=True)
-    total = sum(planner.runs[run].requests for run in first)
-    summary = f"{table}\n\n{len(rows)} cells, {len(first)} runs, {total:,} requests."
-    if grid.finals and not all(map(grid.is_settled, grid.cells)):
-        summary += " The best setting is then scored on test."
-    return summary
-
-
-def _state(grid: Grid, cell: Cell) -> str:
-    if grid.skipped(cell):
-        return "skipped"
-    return f"{100 * grid.score(cell):.1f}" if grid.results(cell) else "to run"
+def write_table(grid: Grid) -> None:
+    with table_lock(grid):
+        grid.write_table()

@@ -28,10 +28,13 @@ class Options(msgspec.Struct, frozen=True):
     constrain: bool = False
     fast: bool | Literal["all"] = True
     name: str | None = None
+    # From a language's code to options for it alone.
+    by_language: dict[str, dict[str, Any]] | None = None
 
 
 OPTION_TYPES = {field.name: field.type for field in msgspec.structs.fields(Options)}
 
+_OF_THE_WHOLE_RUN = ("by_language", "name", "fast", "split")
 _EXAMPLE = """--metadata '{"africa": {"split": "validation"}}'"""
 
 
@@ -96,15 +99,25 @@ def check_placement(metadata: Mapping[str, Any], model_args: Mapping[str, Any], 
 
 def check(given: object, specs: Sequence[Spec]) -> None:
     """Refuse options that are wrong, or that would do nothing to any of these tasks."""
-    for name in _parse(given):
+    options = _parse(given)
+    for name in options:
         if not any(applies(name, spec.family) for spec in specs):
             raise UserError(f"The option '{name}' applies to {_SCOPES[name].name}, and none is selected. Remove it.")
+    # One map may serve several runs, so its languages need not be among this one's tasks.
+    for code, own in (options.get("by_language") or {}).items():
+        having = [spec for spec in specs if code in spec.benchmark.by_code]
+        if not having:
+            codes = [code for spec in specs for code in spec.benchmark.codes]
+            raise UserError(f"by_language: {unknown('language', code, codes)}")
+        check(own, having)
 
 
-def options_for(spec: Spec, given: object) -> Options:
+def options_for(spec: Spec, given: object, is_for_all_languages: bool = False) -> Options:
     family, benchmark = spec.family, spec.benchmark
     defaults: dict[str, Any] = {} if benchmark.columns.headline else {"input": "text"}
     chosen = _parse(family.defaults) | _parse(given)
+    if not is_for_all_languages:
+        chosen |= (chosen.get("by_language") or {}).get(spec.language, {})
     options = Options(**(defaults | {name: value for name, value in chosen.items() if applies(name, family)}))
     if options.sampler == "paper" and benchmark.paper_seed is None:
         raise UserError(f"{benchmark.shown_name} has no paper's sets of shots. Choose another sampler for {spec.name}.")
@@ -138,7 +151,15 @@ def _value(name: str, value: object) -> Any:
         parsed = msgspec.convert(str(value) if is_text else value, kind, strict=False)
     except msgspec.ValidationError as error:
         raise UserError(f"The option {name} cannot be {value!r}. {error}.") from None
+    if name == "by_language" and parsed:
+        return {code.strip(): _of_one_language(code, own) for code, own in sorted(parsed.items())}
     return _label_words(parsed) if name == "label_words" and parsed else parsed
+
+
+def _of_one_language(code: str, given: dict[str, Any]) -> dict[str, Any]:
+    for name in given.keys() & set(_OF_THE_WHOLE_RUN):
+        raise UserError(f"by_language: {name} holds for the whole run. Move it out of {code}.")
+    return _parse(given)
 
 
 def _label_words(words: dict[str, str]) -> dict[str, str]:

@@ -20,7 +20,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             commands.run(words[1:])
         else:
             arguments = parser().parse_args(words)
-            getattr(commands, arguments.command)(arguments)
+            return getattr(commands, arguments.command)(arguments) or 0
     except UserError as error:
         print(f"lm-eval-africa: {error}", file=sys.stderr)
         return 2

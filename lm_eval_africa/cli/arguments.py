@@ -30,7 +30,7 @@ def parser() -> argparse.ArgumentParser:
     main = argparse.ArgumentParser(
         prog="lm-eval-africa",
         description="African-language benchmarks for lm-eval. Evaluate with `lm_eval --tasks TASK`.",
-        epilog="Exit status: 0 done, 2 a mistake in the input or a refusal, 130 interrupted.",
+        epilog="Exit status: 0 done, 1 a model failed, 2 a mistake in the input or a refusal, 130 interrupted.",
     )
     commands = main.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
@@ -61,8 +61,8 @@ def parser() -> argparse.ArgumentParser:
     one.add_argument("--id", help="the document's id (default: the first that is served)")
     one.add_argument("--system_instruction", metavar="TEXT", help="as in lm_eval")
 
-    one = command("ablate", "run a grid of prompts, shots, seeds and options with one loaded model")
-    one.add_argument("grid", type=Path, metavar="GRID.yaml", help="lm-eval's --config keys, and `grid`")
+    one = command("ablate", "run a grid of models, prompts, shots, seeds and options, loading each model once")
+    one.add_argument("grid", type=Path, metavar="GRID.yaml", help="lm-eval's --config keys, and `grid` or `models`")
     one.add_argument(
         "--output_path", type=Path, metavar="DIR", help="for the runs and cells.csv; finished cells are kept"
     )
@@ -71,9 +71,12 @@ def parser() -> argparse.ArgumentParser:
     )
     one.add_argument("--dry-run", action="store_true", help="check the grid and list its cells and request counts")
 
-    one = command("compare", "test whether two runs differ: B less A, by task and overall")
-    one.add_argument("first", type=Path, metavar="RUN_A", help=_RUN_HELP)
-    one.add_argument("second", type=Path, metavar="RUN_B", help="the same, on the same rows; both need --log_samples")
+    one = command("compare", "test whether runs differ: each later one less each earlier one, by task and overall")
+    hint = f"{_RUN_HELP}, made with --log_samples on the same rows; or grids with the same cells"
+    one.add_argument("runs", type=Path, nargs="+", metavar="RUN", help=hint)
+    one.add_argument(
+        "--examples", type=Path, metavar="FILE.csv", help="also write the rows on which two systems differ"
+    )
     one.add_argument("--metric", help="default: each task's primary metric")
     one.add_argument("--json", action="store_true", help="print JSON with fractions, not a table in percent")
 

@@ -75,20 +75,20 @@ def preview(arguments: Namespace) -> None:
     print(f"--- gold answer ({plan.spec.name}, id {documents[0]['id']}) ---\n{plan.shape.answer(documents[0])}")
 
 
-def ablate(arguments: Namespace) -> None:
-    from lm_eval_africa.ablation import running
+def ablate(arguments: Namespace) -> int:
+    from lm_eval_africa.ablation import study
 
-    print(
-        running.ablate(
-            arguments.grid, arguments.include_path, arguments.output_path, arguments.shard, arguments.dry_run
-        )
+    table, has_failed = study.ablate(
+        arguments.grid, arguments.include_path, arguments.output_path, arguments.shard, arguments.dry_run
     )
+    print(table)
+    return int(has_failed)
 
 
 def compare(arguments: Namespace) -> None:
     from lm_eval_africa.results import compare
 
-    comparison = compare.compare(arguments.first, arguments.second, arguments.metric)
+    comparison = compare.compare(arguments.runs, arguments.metric, arguments.examples)
     print(json.dumps(comparison, indent=2) if arguments.json else compare.as_table(comparison))
 
 

@@ -1,8 +1,12 @@
 """Running lm-eval from our own commands: one configuration, one loaded model, any number of runs."""
 
 import dataclasses
+import gc
+import logging
+import subprocess
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
@@ -52,14 +56,19 @@ class Runner:
         known = [field.name for field in dataclasses.fields(EvaluatorConfig)]
         for name, value in settings.items():
             if name not in known:
-                raise UserError(unknown("key", name, [*known, "grid", "select_on"]))
+                raise UserError(unknown("key", name, [*known, "grid", "models", "select_on", "race"]))
             if name in _UNSUPPORTED and value:
                 raise UserError(f"The key {name} has no effect in this command. Remove it.")
+        self._settings, self._lm = settings, lm
+        self.config = self.config_with({})
+
+    def config_with(self, changes: Mapping[str, Any]) -> Any:
+        from lm_eval.config.evaluate_config import EvaluatorConfig
+
         try:
-            self.config = EvaluatorConfig(**{**settings, "log_samples": False})._configure()
+            return EvaluatorConfig(**{**self._settings, **changes, "log_samples": False})._configure()
         except (ValueError, TypeError) as error:
             raise UserError(str(error)) from None
-        self._lm = lm
 
     def check_model(self) -> None:
         import lm_eval.models  # noqa: F401
@@ -90,22 +99,30 @@ class Runner:
             except (OSError, TypeError, ValueError, ImportError) as error:
                 raise UserError(f"Cannot load the model: {error}") from None
 
+    def unload(self) -> None:
+        if vars(self).pop("lm", None) is not None:
+            gc.collect()
+            if torch := sys.modules.get("torch"):
+                torch.cuda.empty_cache()
+
     def evaluate(
         self,
         options: Mapping[str, Any],
         num_fewshot: int = 0,
         seed: int | None = None,
+        changes: Mapping[str, Any] | None = None,
     ) -> "Run | None":
         """None on every process but the first."""
         from lm_eval import evaluator
         from lm_eval.loggers import EvaluationTracker
         from lm_eval.tasks import TaskManager
 
-        config = self.config
+        config = self.config_with(changes) if changes else self.config
         seeds = dict(zip(_SEEDS, config.seed or [None] * len(_SEEDS), strict=False))
         tracker = EvaluationTracker()
         manager = TaskManager(include_path=config.include_path, include_defaults=False)
-        with self.session.entered(), patched(evaluator, add_env_info=lambda results: results.update(_environment())):
+        once = {"add_env_info": lambda results: results.update(_environment()), "get_git_commit_hash": _commit}
+        with self.session.entered(), patched(evaluator, **once):
             results = evaluator.simple_evaluate(
                 model=self.lm,
                 model_args=dict(config.model_args),
@@ -134,6 +151,33 @@ def _environment() -> dict[str, Any]:
     found: dict[str, Any] = {}
     add_env_info(found)
     return found
+
+
+@cache
+def _commit() -> str | None:
+    """Of the current folder. lm-eval's own call lets git complain where there is none."""
+    with suppress(OSError):
+        return subprocess.run(["git", "describe", "--always"], capture_output=True, text=True).stdout.strip() or None
+    return None
+
+
+@contextmanager
+def without_notices() -> Iterator[None]:
+    """lm-eval would repeat its own for each run. Our warnings still show."""
+    levels = {logging.getLogger("lm_eval"): logging.ERROR, logging.getLogger("lm_eval.africa"): logging.WARNING}
+    with ExitStack() as undo:
+        for logger, level in levels.items():
+            undo.callback(logger.setLevel, logger.level)
+            logger.setLevel(level)
+        yield
+
+
+def as_map(arguments: str | Mapping[str, Any] | None) -> dict[str, Any]:
+    """From either form that lm-eval takes for --model_args."""
+    install()
+    from lm_eval.utils import simple_parse_args_string
+
+    return simple_parse_args_string(arguments) if isinstance(arguments, str) else dict(arguments or {})
 
 
 @dataclasses.dataclass

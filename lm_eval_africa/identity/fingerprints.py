@@ -19,7 +19,7 @@ from lm_eval_africa.identity.system import System
 _HOSTED = re.compile(r".*-completions|anthropic.*|litellm.*|textsynth|watsonx_llm")
 # Back ends that run a checkpoint as it is, and so make the same system of it.
 _TRANSFORMERS = ("hf", "hf-auto", "huggingface")
-_SERVING_ENGINES = ("vllm", "sglang", "trtllm")
+SERVING_ENGINES = ("vllm", "sglang", "trtllm")
 
 
 class Identified(NamedTuple):
@@ -76,8 +76,8 @@ def _checkpoint(model: str, arguments: Mapping[str, Any]) -> str:
     if given["dtype"] == "auto":
         saved = sources["pretrained"].dtype
         # Only transformers keeps a checkpoint's float32. Serving engines halve it.
-        given["dtype"] = "auto" if saved == "float32" and model in _SERVING_ENGINES else saved
-    return digest([None if model in (*_TRANSFORMERS, *_SERVING_ENGINES) else model, given])
+        given["dtype"] = "auto" if saved == "float32" and model in SERVING_ENGINES else saved
+    return digest([None if model in (*_TRANSFORMERS, *SERVING_ENGINES) else model, given])
 
 
 def _object(lm: Any, arguments: Mapping[str, Any]) -> Identified:

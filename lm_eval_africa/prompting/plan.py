@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from lm_eval_africa.catalog.benchmark import Language
-from lm_eval_africa.catalog.options import check, options_for
+from lm_eval_africa.catalog.options import applies, check, options_for
 from lm_eval_africa.catalog.tasks import Spec
-from lm_eval_africa.documents import SAMPLE, Document, interleave, rows_digest
+from lm_eval_africa.documents import SAMPLE, Document, digest, interleave, rows_digest
 from lm_eval_africa.errors import UserError
 from lm_eval_africa.prompting import shots, templates
 from lm_eval_africa.prompting.pool import Pool
@@ -29,12 +29,27 @@ class Plan:
 
     def __init__(self, spec: Spec, given: object = None, memo: dict[object, Any] | None = None) -> None:
         self.options = options_for(spec, given)
+        self._for_all = options_for(spec, given, is_for_all_languages=True)
         self.spec = with_labels(spec, self.options)
         self.shape: Shape = shape_of(self.spec, self.options)
         self.shape.check()
         self._memo = {} if memo is None else memo
         self.is_prompted = True
         self._use(templates.load(self.options.prompt, spec.family))
+        self.by_language = self._shared_by_language()
+
+    def _shared_by_language(self) -> dict[str, Any]:
+        """What all languages have in common: a hash of the map, and the values that it takes the place of."""
+        family = self.spec.family
+
+        def as_settings(options: dict[str, Any]) -> dict[str, Any]:
+            used = {name: value for name, value in options.items() if applies(name, family) and name != "data_dir"}
+            return used | ({"prompt": templates.load(used["prompt"], family).name} if "prompt" in used else {})
+
+        given = (self.options.by_language or {}).items()
+        own = {code: as_settings(options) for code, options in given if code in family.benchmark.by_code}
+        replaced = {name: getattr(self._for_all, name) for options in own.values() for name in options}
+        return as_settings(replaced) | {"by_language": f"#{digest(own)}"} if replaced else {}
 
     def show_document_alone(self) -> None:
         """For a model that classifies text and reads no prompt."""

@@ -18,7 +18,7 @@ RESULTS_FORMAT = 2
 # Settings that differ between the tasks of one run.
 PER_TASK = ("task", "data", "rows", "shots", "shot_set", "shot_length", "shot_split", "language")
 _SHOT_OPTIONS = ("sampler", "shot_language", "shot_words")
-_SET_APART = ("data_dir", "fast", "name", "split", "prompt", *_SHOT_OPTIONS)
+_SET_APART = ("data_dir", "fast", "name", "by_language", "split", "prompt", *_SHOT_OPTIONS)
 
 
 def protocol(builder: Builder, scored: Sequence[Document]) -> dict[str, Any]:

@@ -1,6 +1,8 @@
-"""Whether two runs really differ."""
+"""Whether runs, or the models of grids, really differ."""
 
 from collections import defaultdict
+from collections.abc import Sequence
+from itertools import combinations
 from pathlib import Path
 from typing import Any
 
@@ -8,15 +10,80 @@ from tabulate import tabulate
 
 from lm_eval_africa.errors import UserError, first_few, unknown
 from lm_eval_africa.metrics.resampling import Difference, Series, differences, holm, point
+from lm_eval_africa.results.differing_rows import write_differing
+from lm_eval_africa.results.grid import MANIFEST, Grid
 from lm_eval_africa.results.merging import distinct
 from lm_eval_africa.results.runs import Result, differing, read_run
+from lm_eval_africa.results.sensitivity import Side, duel
 
 Pair = tuple[Result, Result]
+# A run's folder, and its results by task.
+Named = tuple[Path, dict[str, Result]]
+# The figures, and the results that they come from, each pair with its cell in a grid.
+Compared = tuple[dict[str, Any], list[tuple[str, Pair]]]
 
 
-def compare(first: Path, second: Path, metric: str | None = None) -> dict[str, Any]:
-    """`second` less `first`, as fractions."""
-    runs = _by_task(first), _by_task(second)
+def compare(runs: Sequence[Path], metric: str | None = None, examples: Path | None = None) -> dict[str, Any]:
+    """Each later system less each earlier one, as fractions. Several comparisons stand under "pairs"."""
+    grids = [run for run in runs if (run / MANIFEST).is_file()]
+    if grids and len(grids) < len(runs):
+        raise UserError(f"{grids[0]} is a grid, and not all the others are. Name the folder of one of its cells.")
+    if grids:
+        found = [_of_grids(first, second, metric) for first, second in combinations(_sides(grids), 2)]
+    else:
+        found = [
+            _of_runs(first, second, metric) for first, second in combinations([(run, _by_task(run)) for run in runs], 2)
+        ]
+    if not found:
+        raise UserError("Name two runs or more, or a grid with several models.")
+    comparisons = [comparison for comparison, _ in found]
+    for part in "tasks", "overall":
+        rows = [row for comparison in comparisons for row in comparison[part]]
+        for row, adjusted in zip(rows, holm([row["p"] for row in rows]), strict=True):
+            row["p_holm"] = adjusted
+    if examples:
+        write_differing(examples, [(one["a"], one["b"], cell, *pair) for one, pairs in found for cell, pair in pairs])
+    return comparisons[0] if len(comparisons) == 1 else {"pairs": comparisons}
+
+
+def _sides(folders: Sequence[Path]) -> list[Side]:
+    return [Side(grid, model) for grid in map(Grid.read, folders) for model in grid.models]
+
+
+def _of_grids(first: Side, second: Side, metric: str | None) -> Compared:
+    a, b = (" ".join([str(side.grid.folder), side.model]).strip() for side in (first, second))
+    cells = [{cell.spelled(without=("model",)) for cell in side.grid.cells} for side in (first, second)]
+    if cells[0] != cells[1] or set(first.grid.tasks) != set(second.grid.tasks):
+        raise UserError(f"{a} and {b} do not have the same tasks and cells. Name the folder of one cell of each.")
+    ours, theirs = first.finished, second.finished
+    pairs = []
+    for name in filter(theirs.__contains__, ours):
+        by_task = first.by_task(ours[name]), second.by_task(theirs[name])
+        pairs += [(name, pair) for pair in _pairs(*by_task)]
+    families: dict[tuple[str, str], dict[str, int]] = defaultdict(dict)
+    for _, (one, other) in pairs:
+        _check_rows(one, other)
+        if metric in (None, *one.scores):
+            families[one.spec.family.name, metric or one.spec.family.primary][one.spec.name] = one.rows
+
+    def row(name: str, scored_by: str, tasks: dict[str, int]) -> dict[str, Any]:
+        found = duel(first, second, list(tasks), scored_by)
+        if found is None:
+            raise UserError(f"{a} and {b} have no setting that both have finished.")
+        shares = {"settings": found.settings, "a_wins": found.first_wins, "b_wins": found.second_wins}
+        return _figures(name, scored_by, sum(tasks.values()), found.first, found.second, found.difference) | shares
+
+    if pairs and not families:
+        raise UserError(unknown("metric", metric, pairs[0][1][0].scores))
+    tasks = [row(task, name, {task: rows}) for (_, name), members in families.items() for task, rows in members.items()]
+    overall = [row(f"{family} overall", name, members) for (family, name), members in families.items()]
+    left_out = sorted(cells[0] - (ours.keys() & theirs.keys()))
+    return {"a": a, "b": b, "tasks": tasks, "overall": overall, "settings_that_differ": {}, "left_out": left_out}, pairs
+
+
+def _of_runs(one_run: Named, other_run: Named, metric: str | None) -> Compared:
+    first, second = one_run[0], other_run[0]
+    runs = one_run[1], other_run[1]
     pairs = _pairs(*runs)
     if not pairs:
         raise UserError(f"{first} and {second} have no task in common, so they were not run on the same rows.")
@@ -38,11 +105,8 @@ def compare(first: Path, second: Path, metric: str | None = None) -> dict[str, A
             task = " / ".join(dict.fromkeys([a.spec.name, b.spec.name]))
             tasks.append(_row(task, name, [one], [other], difference))
         overall.append(_row(f"{family} overall", name, ones, others, together))
-    for rows in tasks, overall:
-        for row, adjusted in zip(rows, holm([row["p"] for row in rows]), strict=True):
-            row["p_holm"] = adjusted
     compared = {result for block in blocks.values() for pair in block for result in pair}
-    return {
+    comparison = {
         "a": str(first),
         "b": str(second),
         "tasks": tasks,
@@ -50,9 +114,12 @@ def compare(first: Path, second: Path, metric: str | None = None) -> dict[str, A
         "settings_that_differ": {name: values for pair in pairs for name, values in differing(pair).items()},
         "left_out": sorted({name for run in runs for name, result in run.items() if result not in compared}),
     }
+    return comparison, [("", pair) for block in blocks.values() for pair in block]
 
 
 def as_table(comparison: dict[str, Any]) -> str:
+    if "pairs" in comparison:
+        return "\n\n\n".join(map(as_table, comparison["pairs"]))
     rows = [
         [
             row["task"],
@@ -61,15 +128,16 @@ def as_table(comparison: dict[str, Any]) -> str:
             f"{100 * row['difference']:+.1f}",
             f"[{100 * row['ci_low']:+.1f}, {100 * row['ci_high']:+.1f}]",
             *(f"{row[name]:.4f}" for name in ("p", "p_holm")),
+            *(f"{row[name]:.0%}" for name in ("a_wins", "b_wins") if name in row),
         ]
         for row in comparison["tasks"] + comparison["overall"]
     ]
-    header = ["task", "metric", "A", "B", "B - A", "95% interval", "p", "p (Holm)"]
+    header = ["task", "metric", "A", "B", "B - A", "95% interval", "p", "p (Holm)", "A wins", "B wins"]
     lines = [
         f"A: {comparison['a']}",
         f"B: {comparison['b']}",
         "",
-        tabulate(rows, header, disable_numparse=True),
+        tabulate(rows, header[: max(map(len, rows), default=0)], disable_numparse=True),
         "",
     ]
     lines += [f"{name} differs: A has {a}, B has {b}" for name, (a, b) in comparison["settings_that_differ"].items()]
@@ -112,12 +180,16 @@ def _check_rows(a: Result, b: Result) -> None:
 
 
 def _row(task: str, metric: str, a: list[Series], b: list[Series], difference: Difference) -> dict[str, Any]:
+    return _figures(task, metric, sum(len(one.ids) for one in a), point(a), point(b), difference)
+
+
+def _figures(task: str, metric: str, rows: int, a: float, b: float, difference: Difference) -> dict[str, Any]:
     return {
         "task": task,
         "metric": metric,
-        "rows": sum(len(one.ids) for one in a),
-        "a": point(a),
-        "b": point(b),
+        "rows": rows,
+        "a": a,
+        "b": b,
         "difference": difference.value,
         "ci_low": difference.low,
         "ci_high": difference.high,

@@ -7,9 +7,10 @@ import numpy as np
 from scipy.special import stdtrit
 
 from lm_eval_africa.metrics.aggregations import Array
-from lm_eval_africa.metrics.resampling import bootstrap, point
+from lm_eval_africa.metrics.studies import mean_draws
 from lm_eval_africa.prompting.signature import spelled
-from lm_eval_africa.results.grid import Cell, Grid
+from lm_eval_africa.results.cells import Cell
+from lm_eval_africa.results.grid import Grid
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class Effect:
 
 def effects(grid: Grid) -> list[Effect]:
     """Each level less the factor's first, over the pairs of finished cells that differ in nothing else."""
-    cells = [cell for cell in grid.cells if grid.results(cell)]
+    cells = grid.finished()
     scores = _scores(grid, cells)
     found = []
     for factor in grid.factors:
@@ -47,17 +48,14 @@ def effects(grid: Grid) -> list[Effect]:
 def _scores(grid: Grid, cells: list[Cell]) -> dict[str, Array]:
     """By run: the mean over tasks, followed by the same in every resample."""
     runs = {cell.run: cell for cell in cells}
-    series = [
-        replace(one, population=f"{one.population}/{cell.split}")
+    groups = [
+        [
+            replace(one, population=f"{one.population}/{cell.split}")
+            for one in (result.series(result.spec.family.primary) for result in grid.results(cell))
+        ]
         for cell in runs.values()
-        for one in (result.series(result.spec.family.primary) for result in grid.results(cell))
     ]
-    draws = [
-        np.append(point([one]), one.aggregation.score(totals))
-        for one, totals in zip(series, bootstrap(series), strict=True)
-    ]
-    tasks = len(grid.tasks)
-    return {run: np.mean(draws[number * tasks : (number + 1) * tasks], axis=0) for number, run in enumerate(runs)}
+    return dict(zip(runs, mean_draws(groups), strict=True))
 
 
 def _margin(gaps: Array) -> float:

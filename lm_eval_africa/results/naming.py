@@ -10,6 +10,7 @@ Row = Sequence[Result]
 # Settings that differ between any two models.
 _OF_THE_MODEL = ("model", "fingerprint", "window", "special_tokens", "chat", "reasoning", "generation")
 _OF_SHOTS = {"sampler", "shot_language", "shot_words", "multiturn", "seed"}
+_AS_A_SETTING = {"apply_chat_template": "chat", "system_instruction": "system", "fewshot_as_multiturn": "multiturn"}
 _OF_THE_INPUT = {"input", "max_words", "labels", "gold", "split"}
 
 
@@ -25,16 +26,18 @@ def labels(rows: Sequence[Row]) -> list[str]:
     varied_with_shots = differing(head for head in heads if head.settings["shots"])
     silent = {"model", "fingerprint", "num_fewshot"} | _OF_SHOTS.difference(varied_with_shots)
     # A prompt's hash matters only where two prompts have one name.
-    stems = Counter(prompt.partition("#")[0] for prompt in {head.settings["prompt"] for head in heads})
+    stems = Counter(prompt.partition("#")[0] for prompt in {head.shared_settings["prompt"] for head in heads})
 
     found = []
     for row, head in zip(rows, heads, strict=True):
-        stem = head.settings["prompt"].partition("#")[0]
+        stem = head.shared_settings["prompt"].partition("#")[0]
         setup = head.setup | ({"prompt": stem} if stems[stem] == 1 else {})
         varied = (among_namesakes[head.system_name] | among_all) - silent
+        varied -= {_AS_A_SETTING.get(key, key) for _, keys in head.levels.values() for key in keys}
         if not head.is_prompted:
             varied.discard("prompt")
         parts = [_shots(row)] if head.is_prompted else []
+        parts += [f"{factor} {name}" for factor, (name, _) in head.levels.items()]
         parts += [f"{name} {value}" for name, value in setup.items() if name in varied]
         found.append(f"{head.system_name} ({', '.join(parts)})" if parts else head.system_name)
     for suffix in _SUFFIXES:

@@ -4,7 +4,7 @@ import json
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -20,6 +20,7 @@ from lm_eval_africa.errors import UserError
 from lm_eval_africa.files.reading import count_lines, read_text
 from lm_eval_africa.files.writing import STAGE_PREFIX
 from lm_eval_africa.identity.arguments import deciding, shown_name
+from lm_eval_africa.identity.steps import Step, step_of
 from lm_eval_africa.identity.system import System
 from lm_eval_africa.metrics.resampling import Series, interval
 from lm_eval_africa.prompting.signature import PER_TASK, RESULTS_FORMAT, signature, spelled
@@ -57,6 +58,9 @@ class Result:
     spec: Spec
     path: Path
     file: dict[str, Any]
+    # From a grid: its model's name, and for each factor with named levels the name and the keys that it stands for.
+    given_name: str = ""
+    levels: dict[str, tuple[str, list[str]]] = field(default_factory=dict)
 
     @property
     def _ours(self) -> dict[str, Any]:
@@ -74,7 +78,7 @@ class Result:
     @cached_property
     def system(self) -> System | None:
         """None in format 1."""
-        return System(**self._ours["system"]) if self._ours["format"] > 1 else None
+        return System(**self._ours["system"]).called(self.given_name) if self._ours["format"] > 1 else None
 
     @cached_property
     def identity(self) -> tuple[str, ...]:
@@ -142,7 +146,12 @@ class Result:
     @cached_property
     def shared_settings(self) -> dict[str, str]:
         """Those that the languages of one run have in common."""
-        return {name: spelled(value) for name, value in self.settings.items() if name not in PER_TASK}
+        settings = self.settings | self._ours.get("by_language", {})
+        return {name: spelled(value) for name, value in settings.items() if name not in PER_TASK}
+
+    @property
+    def step(self) -> Step | None:
+        return step_of(self.system_name, self.model_arguments)
 
     @cached_property
     def setup(self) -> dict[str, str]:

@@ -9,6 +9,7 @@ from statistics import fmean
 
 from lm_eval_africa.catalog.tasks import Family
 from lm_eval_africa.documents import digest
+from lm_eval_africa.identity.steps import in_step_order
 from lm_eval_africa.metrics.resampling import bootstrap, combine, point, stderr
 from lm_eval_africa.results import merging
 from lm_eval_africa.results.naming import labels
@@ -66,7 +67,7 @@ class SystemRow:
 
 def by_family(results: Iterable[Result]) -> dict[Family, list[SystemRow]]:
     families: dict[Family, list[list[Result]]] = defaultdict(list)
-    for row in merging.rows(results):
+    for row in in_step_order(merging.rows(results), lambda row: row[0].step):
         families[row[0].spec.family].append(row)
     return {family: _labelled(families[family]) for family in sorted(families, key=lambda family: family.name)}
 

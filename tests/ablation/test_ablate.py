@@ -215,7 +215,7 @@ def test_a_checkpoint_in_the_current_folder_is_run_once_and_selected(command, gr
 
 def test_calibration_costs_only_the_content_free_prompt(command, grid, tmp_path, monkeypatch):
     asked, original = [], Transformers.job
-    monkeypatch.setattr(Transformers, "job", lambda self, one: asked.append(one.context) or original(self, one))
+    monkeypatch.setattr(Transformers, "job", lambda self, same: asked.append(same[0].context) or original(self, same))
     assert command("ablate", grid(grid={"calibrate": [False, True]}), "--output_path", tmp_path / "out")[0] == 0
     assert len(asked) == 28 + 1 and "N/A" in asked[-1]
     assert list((tmp_path / "out").glob(".answers-*.db"))

@@ -1,6 +1,8 @@
 """Real vLLM, in this process."""
 
+import csv
 import importlib.util
+import json
 import pickle
 import shutil
 import sys
@@ -277,3 +279,19 @@ def test_mistrals_own_tokenizer_gives_its_templates_ids_and_no_progress_bar_is_n
     )
     assert scores == pytest.approx(expected, abs=1e-3)
     assert ours["samples_masakhanews_sample_gen"] == theirs["samples_masakhanews_sample_gen"]
+
+
+def test_a_study_gives_each_engine_a_process_and_outlives_one_that_fails(tmp_path):
+    shared = {"dtype": "float32", "enforce_eager": True, "block_size": 32}
+    folder = checkpoint(tmp_path / "ckpt", head_dim=32, max_position_embeddings=512)
+    entries = {"broken": {"pretrained": folder, "max_model_len": 99_999}, "sound": {"pretrained": folder}}
+    grid = {"model": "vllm", "model_args": shared, "tasks": "masakhanews_sample", "limit": 2}
+    grid["models"] = {name: {"model_args": arguments} for name, arguments in entries.items()}
+    (tmp_path / "grid.yaml").write_text(json.dumps(grid))
+    run = process("lm-eval-africa", "ablate", "grid.yaml", "--output_path", "out", cwd=tmp_path)
+    rows = csv.DictReader((tmp_path / "out/cells.csv").read_text().splitlines())
+    assert run.returncode == 1 and {(row["model"], row["status"]) for row in rows} == {
+        ("broken", "failed"),
+        ("sound", "done"),
+    }
+    assert run.stdout.startswith("cell") and "max_model_len" in run.stdout

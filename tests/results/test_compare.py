@@ -1,3 +1,4 @@
+import csv
 import json
 
 import pytest
@@ -66,3 +67,17 @@ def test_a_damaged_or_ambiguous_run_is_refused(command, tmp_path):
     assert "more than once, with other format" in command("compare", run, run)[2]
     results.write_text(results.read_text()[:-9])
     assert "not a whole results file" in command("compare", run, run)[2]
+
+
+def test_several_runs_are_corrected_over_all_pairs_and_their_differing_rows_are_listed(command, tmp_path):
+    tasks = ["masakhanews_sample_gen", "massive_sample"]
+    runs = [save(tmp_path / str(every), noisy(every), tasks) for every in (2, 4, 99)]
+    pairs = json.loads(command("compare", *runs, "--json")[1])["pairs"]
+    best = min((row for pair in pairs for row in pair["tasks"]), key=lambda row: row["p"])
+    assert len(pairs) == 3 and best["p_holm"] == 6 * best["p"] and command("compare", *runs)[1].count("B - A") == 3
+    assert command("compare", *runs[:2], "--examples", tmp_path / "rows.csv")[0] == 0
+    with (tmp_path / "rows.csv").open(newline="") as file:
+        rows = list(csv.DictReader(file))
+    assert {(int(row["id"]) % 4, row["a_is_right"], row["b_is_right"]) for row in rows} == {(2, "0", "1")}
+    assert len(rows) == 7 + 6 and all(row["b_prediction"] == row["gold"] for row in rows)
+    assert "two runs or more" in command("compare", runs[0])[2]

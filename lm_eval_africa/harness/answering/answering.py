@@ -48,6 +48,7 @@ class Answering:
     def __init__(self, lm: Any, model: ModelView, tasks: Mapping[str, AfricaTask], session: Session) -> None:
         self._lm, self._tasks, self._session = lm, tasks, session
         self.backend = backend_class(lm)(lm, model, self._keep)
+        self.backend.is_one_of_many = bool(session.lasting_name)
         if isinstance(self.backend, Server):
             self.backend.attempts = session.attempts(lm)
         for task in tasks.values():
@@ -175,7 +176,8 @@ class Answering:
                     f"the same name. To start afresh, {self._session.how_to_start_afresh(store)}."
                 )
             self._session.is_confirmed = True
-        if reused:
+        # A grid's cells share their answers as a matter of course.
+        if reused and not self._session.lasting_name:
             logger.warning("Reused %d of %d answers from %s.", len(reused), len(questions), first_few(store.paths))
 
     def _set_keys(self, questions: Sequence[Question], fast: bool) -> None:

@@ -6,6 +6,7 @@ each batch of replies to `keep` as it arrives.
 
 import inspect
 import logging
+import sys
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -47,6 +48,8 @@ class Backend:
         self.lm, self.model, self.keep = lm, model, keep
         # Whether replies are stored, and so must be handed over as they arrive.
         self.is_stored = False
+        # Of the runs of a grid, whose progress bars show only on a terminal, and only while they last.
+        self.is_one_of_many = False
         # Taken before they are routed to us.
         self.own_loglikelihood, self.own_generate_until = lm.loglikelihood, lm.generate_until
 
@@ -110,7 +113,9 @@ class Backend:
 
     def progress(self, questions: Sequence[Question], title: str) -> tqdm:
         done = len(questions) - len(unanswered(questions))
-        return tqdm(total=len(questions), initial=done, desc=title, **({"disable": True} if self.lm.rank else {}))
+        is_hidden = self.lm.rank or (self.is_one_of_many and not sys.stderr.isatty())
+        hiding = {"disable": True} if is_hidden else {}
+        return tqdm(total=len(questions), initial=done, desc=title, leave=not self.is_one_of_many, **hiding)
 
     def _ask_in_batches(self, method: Callable[..., list[Any]], questions: list[Question]) -> None:
         if not self.is_stored:

@@ -37,6 +37,7 @@ CONTRACT = {
         "evaluate": "lm task_dict limit samples system_instruction apply_chat_template fewshot_as_multiturn",
         "simple_evaluate": "model model_args tasks task_manager metadata evaluation_tracker num_fewshot predict_only",
         "add_env_info": "storage",
+        "get_git_commit_hash": "",
         "_handle_back_comp": "nested_dict",
     },
     "lm_eval.api.task": {

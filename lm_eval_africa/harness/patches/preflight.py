@@ -6,13 +6,13 @@ from pathlib import PurePath
 from typing import Any
 
 from lm_eval.tasks import TaskManager
-from lm_eval.utils import simple_parse_args_string
 
 from lm_eval_africa.files.writing import check_folder
 from lm_eval_africa.harness.backends import other_tasks
 from lm_eval_africa.harness.patches import hiding
 from lm_eval_africa.harness.patches.index import manager_for
 from lm_eval_africa.harness.patches.saving import Saving, output_folder
+from lm_eval_africa.harness.runner import as_map
 from lm_eval_africa.harness.session import Session, own_copy
 from lm_eval_africa.harness.tasks.selection import select, with_metadata
 from lm_eval_africa.harness.tasks.task import AfricaTask
@@ -25,7 +25,7 @@ def simple_evaluate(original: Callable[..., Any], *args: Any, **kwargs: Any) -> 
     if not given.get("tasks"):
         return original(*args, **kwargs)
     specs = given["tasks"] if isinstance(given["tasks"], list | tuple) else [given["tasks"]]
-    model_args, gen_kwargs = _as_map(given.get("model_args")), _as_map(given.get("gen_kwargs"))
+    model_args, gen_kwargs = as_map(given.get("model_args")), as_map(given.get("gen_kwargs"))
     metadata = given.get("metadata") or {}
     named = [spec for spec in specs if not isinstance(spec, AfricaTask)]
     manager = given.get("task_manager") or manager_for(named, None, model_args | metadata)
@@ -51,10 +51,6 @@ def simple_evaluate(original: Callable[..., Any], *args: Any, **kwargs: Any) -> 
             ranking = [name for name, task in selection.ours.items() if task.plan.spec.family.ranks]
             Saving.of(tracker).expect(results, session.identified.system, session.file_to_remove, ranking)
     return results
-
-
-def _as_map(arguments: str | Mapping[str, Any] | None) -> dict[str, Any]:
-    return simple_parse_args_string(arguments) if isinstance(arguments, str) else dict(arguments or {})
 
 
 def _new_session(given: Mapping[str, Any], model_args: dict[str, Any], tracker: Any) -> Session:

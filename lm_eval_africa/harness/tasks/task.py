@@ -300,6 +300,8 @@ class AfricaTask(ConfigurableTask):
             "settings": self.protocol,
             "benchmark_data": self.plan.is_benchmark,
         }
+        if self.plan.by_language:
+            config["metadata"]["africa"]["by_language"] = self.plan.by_language
         if not self.plan.spec.benchmark.is_built_in:
             config["metadata"]["africa"]["benchmark"] = self.plan.spec.benchmark.as_stored()
         if not self.predict_only:

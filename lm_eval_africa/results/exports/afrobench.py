@@ -67,5 +67,5 @@ def _row(family: Sequence[Result]) -> list[object]:
     cells = {column: scores[code] for column, code in _columns(benchmark).items()}
     average = fmean(value for column, value in cells.items() if column not in _NOT_AVERAGED)
     shots = f"/{first.settings['num_fewshot']}-shot" if first.settings["num_fewshot"] else ""
-    prompt = f"lm-eval-africa/{first.spec.family.name}/{first.settings['prompt']}{shots}"
+    prompt = f"lm-eval-africa/{first.spec.family.name}/{first.shared_settings['prompt']}{shots}"
     return [name_of(family), prompt, *(round(value, 2) for value in cells.values()), round(average, 1)]

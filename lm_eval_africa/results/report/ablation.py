@@ -6,12 +6,13 @@ from statistics import fmean
 from typing import Any
 
 from lm_eval_africa.prompting.signature import spelled
+from lm_eval_africa.results import sensitivity
 from lm_eval_africa.results.effects import effects
 from lm_eval_africa.results.grid import Grid
 
 
 def grid_view(grid: Grid) -> dict[str, Any]:
-    done = [cell for cell in grid.cells if grid.results(cell)]
+    done = grid.finished()
     curves: dict[str, dict[object, list[tuple[float, float]]]] = defaultdict(lambda: defaultdict(list))
     heat: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     for cell in done:
@@ -22,8 +23,9 @@ def grid_view(grid: Grid) -> dict[str, Any]:
         curves[cell.spelled(without=("num_fewshot", "seed")) or "score"][cell.levels.get("num_fewshot")].append(
             (shots, 100 * grid.score(cell))
         )
+        prompt = [spelled(cell.levels[factor]) for factor in grid.random_factors if factor != "seed"]
         for result, score in zip(results, scores, strict=True):
-            heat[spelled(cell.levels.get("prompt", "default"))][result.spec.name].append(score)
+            heat[" · ".join(filter(None, [cell.model, *prompt])) or "default"][result.spec.name].append(score)
     selected = grid.selected()
     with_samples = all(result.samples_path for cell in done for result in grid.results(cell))
     return {
@@ -32,8 +34,13 @@ def grid_view(grid: Grid) -> dict[str, Any]:
         "metric": " and ".join(dict.fromkeys(r.spec.family.primary for cell in done[:1] for r in grid.results(cell))),
         "cells": len(grid.cells),
         "done": len(done),
-        "skipped": [(cell.spelled(), reason) for cell in grid.cells + selected if (reason := grid.skipped(cell))],
-        "selected": selected[0].spelled(without=("seed",)) if selected else "",
+        "skipped": [
+            (cell.spelled(), reason) for cell in grid.cells + selected if (reason := grid.skipped(grid.last_run(cell)))
+        ],
+        "dropped": sum(grid.status(cell) == "dropped" for cell in grid.cells),
+        "failed": [(model, reason) for model in grid.models if (reason := grid.failure(model))],
+        "tables": sensitivity.tables(grid) if with_samples else [],
+        "selected": list(dict.fromkeys(cell.setting for cell in selected)),
         "curves": [
             {
                 "name": name,
@@ -46,5 +53,7 @@ def grid_view(grid: Grid) -> dict[str, Any]:
             "tasks": grid.tasks,
             "scores": [[fmean(by_task[task]) for task in grid.tasks] for by_task in heat.values()],
         },
-        "effects": [asdict(effect) for effect in effects(grid) if effect.factor != "seed"] if with_samples else [],
+        "effects": [asdict(effect) for effect in effects(grid) if effect.factor not in ("seed", "model")]
+        if with_samples
+        else [],
     }

@@ -31,13 +31,17 @@ function heatMap(id, x, y, z, format, height) {
   draw(id, z.length ? [trace] : [], { x: axis, y: { ...axis, autorange: "reversed" }, height });
 }
 
-data.scores.forEach(({ metric, systems }, number) => {
+data.scores.forEach(({ metric, systems, curves }, number) => {
   // The table says it better for one point, or for more systems than colours.
   const drawn = systems.length <= COLOURS.length && systems.flatMap((system) => system.points).length > 1;
   draw(`scores-${number}`, (drawn ? systems : []).map(({ name, points }, i) => ({
     name: plain(name), mode: "markers", x: column(points, 0), y: column(points, 1), marker: { size: 8 },
     error_y: whiskers(column(points, 1), column(points, 2), column(points, 3), COLOURS[i]),
   })), { x: { type: "category", dtick: 1 }, y: { title: { text: metric }, rangemode: "tozero" }, scattermode: "group", scattergap: 0.6, showlegend: true, height: 320 });
+  draw(`steps-${number}`, curves.map(({ name, points }, i) => ({
+    name: plain(name), mode: "lines+markers", x: column(points, 0), y: column(points, 1),
+    error_y: whiskers(column(points, 1), column(points, 2), column(points, 3), COLOURS[i % COLOURS.length]),
+  })), { x: { title: { text: "step" }, zeroline: false, hoverformat: "d" }, y: { title: { text: metric } }, showlegend: true });
 });
 
 data.grids.forEach(({ curves, heat, effects, metric }, number) => {

@@ -1,5 +1,6 @@
 """From runs to the report's file."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -26,7 +27,8 @@ def report(runs: Sequence[Path], output: Path, source: str | None = None, metric
         raise UserError(f"Cannot tell the form of {output}. End its name in .html, .md or .tex.")
     grids = [grid for run in runs if (run / MANIFEST).is_file() for grid in Grid.read_all(run)]
     results = [result for run in runs if not (run / MANIFEST).is_file() for result in read_run(run)]
-    results += [result for grid in grids for cell in grid.selected() + grid.cells for result in grid.results(cell)]
+    for grid in grids:
+        results += [result for cell in grid.selected() + grid.finished() for result in grid.named_results(cell)]
     families = by_family(result for result in results if result.scores)
     if not families:
         raise UserError(f"{runs[0]} holds no scores: no cell has finished, or it was run with --predict_only.")
@@ -85,7 +87,25 @@ def _scores(table: tables.Table, systems: Sequence[SystemRow]) -> dict[str, Any]
     return {
         "metric": table.metric,
         "systems": [{"name": system.label, "points": points(system)} for system in systems],
+        "curves": _curves(table.metric, systems),
     }
+
+
+def _curves(metric: str, systems: Sequence[SystemRow]) -> list[dict[str, Any]]:
+    """The mean score by step, of each series of checkpoints that were run alike."""
+    alike = defaultdict(list)
+    for system in systems:
+        step = system.first.step
+        if step and (mean := system.mean(metric, system.results)):
+            rest = system.label.removeprefix(system.first.system_name)
+            point = [step.number, *(100 * number for number in (mean.value, *mean.interval))]
+            settings = tuple(system.first.shared_settings.items())
+            alike[step.series, settings, tuple(sorted(system.results)), tuple(system.marks)].append((rest, point))
+    return [
+        {"name": f"{series}{found[0][0]}".strip(), "points": [point for _, point in found]}
+        for (series, *_), found in alike.items()
+        if len(found) > 1
+    ]
 
 
 def _details(system: SystemRow, budget: int) -> list[dict[str, Any]]:
