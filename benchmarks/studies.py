@@ -71,6 +71,7 @@ def main() -> None:
         header = ["points between prompts", "share of requests", "within a point", "mean loss"]
     else:
         designs = [(3, 2, 200, 0.12, 0.04), (5, 3, 200, 0.12, 0.04), (8, 1, 200, 0.2, 0.0), (5, 2, 200, 0.04, 0.02)]
+        designs.append((3, 1, 200, 0.2, 0.0))
         rows = [[*design, coverage(*design, args.count)] for design in designs]
         header = ["prompts", "seeds", "rows", "effect of prompts", "effect of seeds", "coverage"]
     print(tabulate(rows, header, "pipe", floatfmt=".3f"))

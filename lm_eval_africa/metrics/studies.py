@@ -52,8 +52,10 @@ def over_prompts_and_seeds(gaps: Array) -> Difference:
     for deviations, freedom, sign in terms:
         if freedom:
             squares = (deviations**2).mean(axis=(0, 1)) / freedom
-            variance += sign * (squares[0] - squares[1:].mean())
-            doubt += squares[0] ** 2 / freedom
+            seen, noise = squares[0], squares[1:].mean()
+            variance += sign * (seen - noise)
+            # In simulations, leaving all the noise in here covers up to 99%, and taking all of it out as little as 88%.
+            doubt += max(0.0, seen - noise / 2) ** 2 / freedom
     variance, value = max(variance, of_rows), float(whole[0, 0, 0])
     if variance < 1e-24:
         return Difference(value, value, value, float(abs(value) < 1e-12))
