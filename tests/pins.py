@@ -15,7 +15,7 @@ from lm_eval_africa.documents import digest
 FILE = Path(__file__).with_name("pins.json")
 SHOTS, CHAT = {"num_fewshot": 3}, {"apply_chat_template": True}
 NEWS_PROMPTS = ["instruction", "labels_last", "options", "question", "sentence"]
-MASSIVE_PROMPTS = ["bare", "example", "rules", "instruction", "labels_last", "question", "scenarios"]
+MASSIVE_PROMPTS = ["bare", "example", "full_stop", "rules", "instruction", "labels_last", "question", "scenarios"]
 FOR_ALL = [
     {},
     SHOTS,
@@ -49,6 +49,11 @@ FAMILIES = {
     "massive_{}": (["sample", "ja-JP"], FOR_ALL + FOR_MASSIVE + FOR_SLOTS),
     "massive_{}_t2t": (["sample", "zh-TW"], FOR_ALL + FOR_SLOTS),
     "massive_{}_intent": (["sample", "sw-KE"], [*FOR_ALL, *FOR_MASSIVE, {"calibrate": True}]),
+    "injongo_{}": (["sna"], [*FOR_ALL[:3], {"format": "brackets"}]),
+    "injongo_{}_intent": (["eng"], FOR_ALL[:3]),
+    "sib200_{}": (["yor_Latn"], FOR_ALL[:3]),
+    "afrisenti_{}_gen": (["orm"], FOR_ALL[:3]),
+    "nollysenti_{}": (["pcm"], [*FOR_ALL[:3], SHOTS | {"shot_language": "eng"}]),
 }
 CASES = {family.format(code): cases for family, (codes, cases) in FAMILIES.items() for code in codes}
 _OF_THE_RUN = {*SHOTS, *CHAT, "system_instruction", "fewshot_as_multiturn", "fewshot_random_seed"}

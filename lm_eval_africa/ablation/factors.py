@@ -50,6 +50,10 @@ def read_factors(file: YamlFile, grid: dict[str, Any]) -> dict[str, Factor]:
 def _factor(file: YamlFile, name: str, given: Any) -> Factor:
     if name in ("model", "models", "model_args"):
         raise file.error(name, "Models go under `models:`, beside grid, as in `models: {mine: {model_args: …}}`.")
+    if name in ("race", "select_on", "tasks", "limit"):
+        raise file.error(name, f"{name} stands beside grid, not under it. Take its indent away.")
+    if name not in _KEYS and isinstance(given, list) and all(isinstance(level, dict) for level in given):
+        raise file.error(name, f"Named levels are a map, as in `{name}: {{plain: {{}}, short: {{max_words: 40}}}}`.")
     if not _has_named_levels(name, given):
         file.check_keys([name], _KEYS, "grid key")
         values = map(whole, given if isinstance(given, list) else [given])

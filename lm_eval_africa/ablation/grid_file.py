@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import msgspec
+import yaml
 from msgspec import Meta
 
 from lm_eval_africa.ablation.factors import PROMPTING, Factor, Level, read_factors, whole
@@ -23,6 +24,9 @@ _MODEL_KEYS = ("model", "model_args", "batch_size", "max_batch_size", "device", 
 _HINTS = {
     "grid": "{num_fewshot: [0, 5], prompt: [default, question]}",
     "models": "{mine: {model: vllm, model_args: {pretrained: ./ckpt}}}",
+    "model": "hf`. Several go under `models:",
+    "batch_size": "8",
+    "apply_chat_template": "false",
     "select_on": "validation",
     "race": "true",
     "limit": "40",
@@ -30,7 +34,34 @@ _HINTS = {
 }
 
 
-class _Checked(msgspec.Struct):
+class _Loader(TypedLoader):
+    """The names of models and of levels stay as they are written, such as 1.10 or off."""
+
+    def construct_document(self, node: yaml.Node) -> Any:
+        sections = {str(key.value).lower(): value for key, value in _entries(node)}
+        for named in [sections.get("models"), *(levels for _, levels in _entries(sections.get("grid")))]:
+            for key, _ in _entries(named):
+                key.tag = self.DEFAULT_SCALAR_TAG
+        return super().construct_document(node)
+
+
+def _entries(node: yaml.Node | None) -> list[tuple[yaml.Node, yaml.Node]]:
+    pairs = node.value if isinstance(node, yaml.MappingNode) else []
+    return [(key, value) for key, value in pairs if key.value != "<<"]
+
+
+class _Model(msgspec.Struct):
+    """The keys of a model that lm-eval would take in any form, and then fail on or misread."""
+
+    model: str = "hf"
+    model_args: str | dict[Any, Any] | None = None
+    gen_kwargs: str | dict[Any, Any] | None = None
+    batch_size: int | Annotated[str, Meta(pattern=r"^(auto(:\d+)?|\d+)$")] = 1
+    # Any text names a template, and so switches one on.
+    apply_chat_template: bool | Annotated[str, Meta(pattern="(?i)^(?!(false|no|off|none|0)$)")] | None = None
+
+
+class _Checked(_Model):
     """The keys that we read. lm-eval checks the others."""
 
     grid: Annotated[dict[Any, Any], Meta(min_length=1)] = {}
@@ -59,7 +90,7 @@ class GridFile:
 
 
 def read_grid(path: Path, include_path: list[Path]) -> GridFile:
-    file = YamlFile(path, TypedLoader)
+    file = YamlFile(path, _Loader)
     settings = {name: whole(value) for name, value in file.content.items()}
     checked = file.convert(settings, _Checked, _HINTS)
     if not (checked.grid or checked.models):
@@ -87,10 +118,12 @@ def _with_entry(file: YamlFile, shared: dict[str, Any], name: str, entry: dict[s
     if "pretrained" in entry:
         raise file.error(name, f"{name}: pretrained goes under model_args, as in `model_args: {{pretrained: ./ckpt}}`.")
     file.check_keys(entry, [*_MODEL_KEYS, *PROMPTING], f"key of the model {name}")
+    try:
+        msgspec.convert(entry, _Model)
+    except msgspec.ValidationError as error:
+        raise file.error(name, f"{name}: {error}. Correct it.".replace("`$.", "`")) from None
     settings = shared | entry
     for key in "model_args", "gen_kwargs":
-        if not all(isinstance(given.get(key), str | dict | None) for given in (shared, entry)):
-            raise file.error(name, f"{name}: {key} must be a map.")
         settings[key] = as_map(shared.get(key)) | as_map(entry.get(key))
     settings["metadata"] = merged_metadata({"africa": {}}, as_map(shared.get("metadata")), {"africa": {"name": name}})
     return settings

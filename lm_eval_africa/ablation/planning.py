@@ -9,8 +9,8 @@ from typing import Any
 from lm_eval_africa.ablation.factors import PROMPTING, Level
 from lm_eval_africa.ablation.grid_file import GridFile, beside
 from lm_eval_africa.catalog.names import Catalog
-from lm_eval_africa.catalog.options import check_placement
-from lm_eval_africa.documents import digest
+from lm_eval_africa.catalog.options import check_placement, merged_options
+from lm_eval_africa.documents import digest, rows_digest
 from lm_eval_africa.errors import UserError
 from lm_eval_africa.harness.runner import Runner
 from lm_eval_africa.identity.sources import SourceNotFoundError
@@ -80,7 +80,7 @@ class Planner:
         config = self.runner.config_with(changes)
         num_fewshot = given.pop("num_fewshot", config.num_fewshot or 0)
         seed = given.pop("seed", config.seed[3] if config.seed and config.seed[3] is not None else DEFAULT_SEED)
-        options = self._with_paths(self._options | given | split)
+        options = self._with_paths(merged_options(self._options, given) | split)
         plans = self._plans(options)
         # The model's own part in a prompt is the same in every cell, and is covered by its fingerprint.
         chat = Chat(str, str, digest=str(config.apply_chat_template)) if config.apply_chat_template else None
@@ -92,7 +92,8 @@ class Planner:
             )
             protocols[plan.spec.name] = protocol(Builder(plan, run, ModelView(chat=chat)), plan.documents)
         by_language, seeds = [plan.by_language for plan in plans if plan.by_language], (config.seed or [])[:3]
-        name = digest([config.model, self._system, protocols, by_language, config.limit, config.samples, seeds])
+        system = [self._system, list(map(self._training, plans))]
+        name = digest([config.model, system, protocols, by_language, config.limit, config.samples, seeds])
 
         def planned(folder: str, places: Mapping[str, list[int]], more: dict[str, Any]) -> str:
             requests = sum(len(places[plan.spec.name]) * _requests_of_a_row(plan) for plan in plans)
@@ -105,6 +106,13 @@ class Planner:
             rounds.append(planned(f"race/{name}-{number}", first, {"samples": first, "limit": None}))
         shown = ({"model": self.model} if self.model else {}) | {key: level.shown for key, level in levels.items()}
         return Cell(shown, plans[0].options.split, planned(f"cells/{name}", scored, {}), rounds)
+
+    def _training(self, plan: Plan) -> str:
+        """The hash of the rows that a baseline learns from, which its fingerprint leaves out."""
+        code = self._config.model_args.get("train_language") or plan.spec.language
+        if self._config.model != "africa-baseline" or code not in plan.spec.benchmark.by_code:
+            return ""
+        return rows_digest(plan.rows(code, plan.spec.benchmark.by_code[code].learning_split), plan.shape.hashed_keys)
 
     def _with_paths(self, options: dict[str, Any]) -> dict[str, Any]:
         options = dict(options)

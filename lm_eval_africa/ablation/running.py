@@ -96,8 +96,9 @@ def _evaluate(planner: Planner, cell: Cell) -> Run:
 
 def _check_unchanged(run: Run, planned: PlannedRun) -> None:
     for task, protocol in planned.protocols.items():
-        used = run.results["configs"][task]["metadata"]["africa"]["settings"]
-        if any(used.get(name) != protocol.get(name) for name in ("prompt", "data", "shot_set")):
+        ours = run.results["configs"][task]["metadata"]["africa"]
+        from_files = ("prompt", "data", "shot_set") if ours["prompted"] else ("data",)
+        if any(ours["settings"].get(name) != protocol.get(name) for name in from_files):
             raise UserError(f"The template or data of {task} changed while the grid ran. Start it again.")
 
 

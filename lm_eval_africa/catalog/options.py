@@ -77,8 +77,27 @@ def merged_metadata(*layers: object) -> dict[str, Any]:
         earlier, later = merged.get("africa"), layer.get("africa")
         merged |= layer
         if isinstance(earlier, Mapping) and isinstance(later, Mapping):
-            merged["africa"] = {**earlier, **later}
+            merged["africa"] = merged_options(earlier, later)
     return merged
+
+
+def merged_options(earlier: Mapping[str, Any], later: Mapping[str, Any]) -> dict[str, Any]:
+    """The later wins, and under by_language too only option by option."""
+    merged = {**earlier, **later}
+    first, second = earlier.get("by_language"), later.get("by_language")
+    if isinstance(first, Mapping) and isinstance(second, Mapping):
+        both = {code: [first[code], second[code]] for code in first.keys() & second.keys()}
+        joined = {
+            code: {**a, **b} for code, (a, b) in both.items() if isinstance(a, Mapping) and isinstance(b, Mapping)
+        }
+        merged["by_language"] = {**first, **second, **joined}
+    return merged
+
+
+def is_fast_for_all(metadata: Mapping[str, Any] | None) -> bool:
+    """The one option that counts in a run with none of our tasks."""
+    options = (metadata or {}).get("africa")
+    return isinstance(options, Mapping) and _value("fast", options.get("fast", True)) == "all"
 
 
 def check_placement(metadata: Mapping[str, Any], model_args: Mapping[str, Any], beside_others: bool = False) -> None:
@@ -150,7 +169,8 @@ def _value(name: str, value: object) -> Any:
     try:
         parsed = msgspec.convert(str(value) if is_text else value, kind, strict=False)
     except msgspec.ValidationError as error:
-        raise UserError(f"The option {name} cannot be {value!r}. {error}.") from None
+        fix = "Use true, false or all" if name == "fast" else error
+        raise UserError(f"The option {name} cannot be {value!r}. {fix}.") from None
     if name == "by_language" and parsed:
         return {code.strip(): _of_one_language(code, own) for code, own in sorted(parsed.items())}
     return _label_words(parsed) if name == "label_words" and parsed else parsed

@@ -18,7 +18,7 @@ from lm_eval_africa.harness.patches import hiding
 from lm_eval_africa.harness.patches.saving import Saving
 from lm_eval_africa.harness.patching import patched
 from lm_eval_africa.harness.session import Session, own_copy
-from lm_eval_africa.identity.fingerprints import identify
+from lm_eval_africa.identity.fingerprints import SERVING_ENGINES, identify
 
 # Keys of lm-eval's --config file that ask for something that our commands do not do.
 _UNSUPPORTED = (
@@ -76,6 +76,10 @@ class Runner:
 
         if self.config.model not in model_registry:
             raise UserError(unknown("model", self.config.model, model_registry.keys()))
+        if self.config.model in ("hf", *SERVING_ENGINES) and not self.config.model_args.get("pretrained"):
+            raise UserError(
+                "Name the checkpoint, as in `model_args: {pretrained: ./ckpt}`, with a space after each colon."
+            )
 
     @cached_property
     def session(self) -> Session:

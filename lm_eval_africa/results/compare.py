@@ -47,7 +47,13 @@ def compare(runs: Sequence[Path], metric: str | None = None, examples: Path | No
 
 
 def _sides(folders: Sequence[Path]) -> list[Side]:
-    return [Side(grid, model) for grid in map(Grid.read, folders) for model in grid.models]
+    sides = [Side(grid, model) for grid in map(Grid.read, folders) for model in grid.models]
+    for grid, model in (side for side in sides if not side.finished):
+        reason = grid.failure(model) or "Its cells have yet to run."
+        raise UserError(
+            f"{grid.folder}: {model or 'the model'} has no finished cell. {reason} Run `ablate` again, or without it."
+        )
+    return sides
 
 
 def _of_grids(first: Side, second: Side, metric: str | None) -> Compared:
@@ -142,7 +148,7 @@ def as_table(comparison: dict[str, Any]) -> str:
     ]
     lines += [f"{name} differs: A has {a}, B has {b}" for name, (a, b) in comparison["settings_that_differ"].items()]
     if comparison["left_out"]:
-        lines.append(f"Not compared: {', '.join(comparison['left_out'])}")
+        lines.append(f"Not compared: {'; '.join(comparison['left_out'])}")
     return "\n".join(lines).rstrip()
 
 

@@ -5,7 +5,7 @@
 - task: "{benchmark}_{language}"
   output_type: generate_until
   # The default prompt and the version are those of a benchmark that states none.
-  doc_to_text: instruction
+  doc_to_text: rules
   metadata: {version: 1}
   # The stop is dropped under a chat template. The token cap is set for each document.
   generation_kwargs: {until: ["\n\n"], do_sample: false, temperature: 0.0}
@@ -25,7 +25,7 @@
 # The model ranks the intents by log-likelihood.
 - task: "{benchmark}_{language}_intent"
   output_type: multiple_choice
-  doc_to_text: instruction
+  doc_to_text: rules
   metadata: {version: 1}
   filter_list:
     - {name: none, filter: [{function: take_first}]}

@@ -100,6 +100,7 @@ def test_a_model_that_fails_is_recorded_and_the_others_go_on(study, command, tmp
     assert status == 1 and found["good"] == ("done", "") and found["lost"] == ("failed", "RuntimeError: device lost")
     assert "out of memory" in found["big"][1] and "neither a folder" in found["gone"][1]
     assert command("report", tmp_path / "out", "-o", tmp_path / "r.html")[0] == 0
+    assert "out of memory" in command("compare", tmp_path / "out")[2]
     assert "device lost" in (tmp_path / "r.html").read_text()
     assert study(models=models(lost=2, good=90), limit=10)[0] == 0
 
@@ -172,6 +173,23 @@ def test_named_levels_are_what_tables_show_and_a_cell_prints_one_line(made_up, c
     assert table.count("| mine (") == 4 and "mine (0-shot, words local, style chatty)" in table
 
 
+def test_a_levels_by_language_adds_to_the_top_level_one(study, tmp_path):
+    metadata = {"africa": {"by_language": {"lin": {"prompt": "question"}, "swa": {"max_words": 5}}}}
+    grid = {"words": {"local": {"by_language": {"swa": {"label_words": {"health": "afya"}}}}}}
+    assert study(model_args={"skill": 1}, metadata=metadata, grid=grid, limit=1)[0] == 0
+    lingala, swahili = (result.settings for result in read_run(tmp_path / "out"))
+    assert lingala["prompt"].startswith("question") and swahili["max_words"] == 5 and swahili["label_words"]
+
+
+def test_names_stay_as_they_are_written_and_a_baseline_is_a_model_too(made_up, command, tmp_path):
+    text = "model: africa-baseline\ntasks: masakhanews_lin\ngrid: {cut: {off: {}, on: {max_words: 3}}}\n"
+    text += "models: {1.10: {}, 1.1: {model_args: {train_language: lug}}}"
+    (tmp_path / "grid.yaml").write_text(text)
+    assert command("ablate", tmp_path / "grid.yaml", "--output_path", tmp_path / "out")[0] == 0
+    found = [list(cell.levels.values()) for cell in Grid.read(tmp_path / "out").finished()]
+    assert found == [["1.10", "off"], ["1.10", "on"], ["1.1", "off"], ["1.1", "on"]]
+
+
 def test_checkpoints_are_ordered_by_their_step(made_up, command, tmp_path):
     folders = {f"at {step}": checkpoint(tmp_path / f"run/checkpoint-{step}", step) for step in (1000, 500, 20)}
     entries = {name: {"model_args": {"pretrained": folder}} for name, folder in folders.items()}
@@ -213,6 +231,12 @@ def test_a_step_is_found_in_a_revision_a_path_or_a_name(name, arguments, step):
         ({"grid": {"prompt": ["default"], "style": {"a": {"prompt": "question"}}}}, "both set prompt"),
         ({"grid": {"by_language": [{"swh": {"max_words": 3}}]}}, "Did you mean 'swa'"),
         ({"grid": {"split": ["test"]}, "race": True}, "Remove the option split"),
+        ({"models": {"a": {"apply_chat_template": "false"}}}, "at `apply_chat_template`"),
+        ({"models": {"a": {"batch_size": "eight"}}}, "at `batch_size`"),
+        ({"models": {"a": {"model": "hf"}}}, "Name the checkpoint"),
+        ({"model": {"a": {}}, "grid": {"seed": [1]}}, "Several go under `models:`"),
+        ({"grid": {"race": True}}, "beside grid"),
+        ({"grid": {"style": [{"plain": {}}]}}, "Named levels are a map"),
         ({}, "Give `grid`, `models` or both"),
     ],
 )

@@ -126,6 +126,8 @@ def test_fast_all_ranks_other_tasks_exactly_and_leaves_them_alone_otherwise(tiny
     # Only the row that passes the window goes lm-eval's way.
     assert set(asked) == {128} and fast["results"] == slow["results"]
     assert log_probabilities(fast) == pytest.approx(log_probabilities(slow), abs=1e-3)
+    with pytest.raises(ValueError, match="Use true, false or all"):
+        quiz(tmp_path, lm, {"fast": "al"})
     with patched(lm, _model_call=never), pytest.raises(AssertionError, match="took lm-eval's path"):
         quiz(tmp_path, lm, {"fast": True}, limit=1)
 

@@ -75,7 +75,8 @@ class Transformers(Engine):
         """Of one task."""
         if not unanswered(questions):
             return
-        everything = sorted(twins(questions), key=lambda same: self._order(same[0].context))
+        everything = twins(questions)
+        everything.sort(key=lambda same: self._order(same[0].context, self.encoder.context(same[0].context)))
         rows = [same for same in everything if not same[0].content_free]
         engine = self._engine([self.encoder.context(same[0].context) for same in rows or everything])
         # First, since pruning needs their scores.
@@ -94,18 +95,15 @@ class Transformers(Engine):
                 self._progress.update(len(replies))
 
     def rank_jobs(self, jobs: Sequence[Job], report: Report) -> None:
-        order = sorted(range(len(jobs)), key=lambda place: self._order(jobs[place].context.own))
+        places = sorted(range(len(jobs)), key=lambda place: self._order(jobs[place].context.ids(), jobs[place].context))
+        in_order = [jobs[place] for place in places]
         with self._inference():
-            for settled in self._engine([jobs[place].context for place in order]).rank(
-                [jobs[place] for place in order]
-            ):
-                report([(order[number], ranking) for number, ranking in settled])
+            for settled in self._engine([job.context for job in in_order]).rank(in_order):
+                report([(places[number], ranking) for number, ranking in settled])
 
-    def _order(self, context: Sequence[Any]) -> Any:
-        """The key that makes neighbours of the contexts, as text or tokens, that gain from it."""
-        if self._causal:
-            return context
-        return -len(self.encoder.context(context) if isinstance(context, str) else context), context
+    def _order(self, content: Sequence[Any], tokens: Tokens) -> Any:
+        """The key that makes neighbours of the prompts that gain from it. `content` is a prompt's text or ids."""
+        return content if self._causal else (-len(tokens), content)
 
     def generate(self, questions: list[Question], fast: bool) -> None:
         rows = self._rows

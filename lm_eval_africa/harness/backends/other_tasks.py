@@ -2,12 +2,13 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
 from tqdm import tqdm
 
+from lm_eval_africa.catalog.options import is_fast_for_all
 from lm_eval_africa.engines.search import Job
 from lm_eval_africa.engines.tree import Ranking, Score, label_tree
 from lm_eval_africa.harness.backends.backend import Engine
@@ -22,14 +23,9 @@ logger = logging.getLogger("lm_eval.africa")
 Request = tuple[tuple[str, str] | None, list[int], list[int]]
 
 
-def is_asked_in(metadata: Mapping[str, Any] | None) -> bool:
-    options = (metadata or {}).get("africa")
-    return isinstance(options, Mapping) and options.get("fast") == "all"
-
-
 def asks_for_it(task: Any) -> bool:
     """lm-eval hands a run's metadata to each of its tasks."""
-    return is_asked_in(getattr(task, "metadata", None) or task.config.metadata)
+    return is_fast_for_all(getattr(task, "metadata", None) or task.config.metadata)
 
 
 def on_the_fast_path(evaluate: Callable[..., Any], lm: Any) -> Callable[..., Any]:

@@ -7,8 +7,8 @@ from typing import Any
 
 from lm_eval.tasks import TaskManager
 
+from lm_eval_africa.catalog.options import is_fast_for_all
 from lm_eval_africa.files.writing import check_folder
-from lm_eval_africa.harness.backends import other_tasks
 from lm_eval_africa.harness.patches import hiding
 from lm_eval_africa.harness.patches.index import manager_for
 from lm_eval_africa.harness.patches.saving import Saving, output_folder
@@ -32,7 +32,7 @@ def simple_evaluate(original: Callable[..., Any], *args: Any, **kwargs: Any) -> 
     manager = given["task_manager"] = manager or TaskManager(metadata=model_args | metadata)
     selection = select(manager, specs, metadata)
     if not selection.ours:
-        with with_metadata(manager, metadata if other_tasks.is_asked_in(metadata) else {}):
+        with with_metadata(manager, metadata if is_fast_for_all(metadata) else {}):
             return original(**given)
 
     selection.check(model_args, bool(given.get("predict_only")))
