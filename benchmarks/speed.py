@@ -60,7 +60,7 @@ TABLE = {
     "hf 3 nearest shots": Work(options=CUT | {"sampler": "nearest"}, shots=3, documents=8, trials=((1, 2),)),
     "hf encoder-decoder": Work(trials=((1, 2), (14, 4)), encoder_decoder=True),
     "hf intent": Work("massive_sw-KE_intent", {}, documents=80, trials=((4, 1),)),
-    "hf slots, zero-shot": Work("massive_sw-KE", {}, chat=True, documents=16, trials=((8, 16),), generation=CAP),
+    "hf slots, zero-shot": Work("massive_sw-KE", {}, chat=True, documents=32, trials=((8, 32),), generation=CAP),
     "hf _gen, chat": Work("masakhanews_swa_gen", chat=True, documents=8, trials=((1, 8), (8, 8)), generation=CAP),
 }
 

@@ -10,6 +10,7 @@ from lm_eval_africa.shapes.shape import Shape
 
 # A reply repeats itself if its end is one piece, three times or more, over half its length or this many characters.
 _REPEATED_CHARACTERS, _LONGEST_PIECE = 400, 2000
+_NUMBERED, _LEAST_ENTRIES = re.compile(r"^\d+[.)] ", re.MULTILINE), 8
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,9 @@ class Reading:
     def needs_room(self) -> bool:
         if not self.is_cut_off or repeats_itself(self.text):
             return False
-        return self.answer is None or not self.shape.opens_with_answer(self.document, _cleaned(self.answer))
+        if self.answer is None:
+            return True
+        return not (_only_counts_on(self.answer) or self.shape.opens_with_answer(self.document, _cleaned(self.answer)))
 
     @property
     def for_the_filter(self) -> str:
@@ -56,12 +59,13 @@ def _cleaned(answer: str) -> str:
     return final_text(answer) + ("\n" if answer.rstrip(" ").endswith("\n") else "")
 
 
+def _only_counts_on(answer: str) -> bool:
+    """A numbered list whose entries repeat, but for their numbers."""
+    is_list = len(_NUMBERED.findall(answer)) >= _LEAST_ENTRIES
+    return is_list and repeats_itself(re.sub(r"\b\d+\b", "0", answer))
+
+
 def repeats_itself(text: str) -> bool:
-    """Also with other numbers each time, as in a list that counts upwards."""
-    return _ends_in_a_loop(text) or _ends_in_a_loop(re.sub(r"\b\d+\b", "0", text))
-
-
-def _ends_in_a_loop(text: str) -> bool:
     least = min(len(text) // 2, _REPEATED_CHARACTERS)
     for piece in range(1, min(len(text) // 3, _LONGEST_PIECE) + 1):
         length = max(2 * piece, least)

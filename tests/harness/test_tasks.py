@@ -47,6 +47,13 @@ def test_the_index_has_every_task_and_group():
         "massive_transfer": 50,
         "massive_paper": 51,
         "massive_all": 52,
+        "injongo_africa": 16,
+        "injongo_all": 17,
+        "sib200_africa": 56,
+        "sib200_all": 59,
+        "afrisenti_all": 14,
+        "nollysenti_africa": 4,
+        "nollysenti_all": 5,
     }
 
 

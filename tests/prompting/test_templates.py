@@ -16,7 +16,8 @@ def test_every_family_has_five_different_prompts_and_its_default_lists_the_label
     shown = {
         name: prompts(task, {"prompt": name}, limit=1).popitem()[1] for name in ["default", *built_in(family.benchmark)]
     }
-    assert len(set(shown.values())) == len(shown) - 1 >= 5
+    # Only in ranking does full_stop differ from example.
+    assert len(set(shown.values())) == len(shown) - (2 if family.name in ("massive", "massive_t2t") else 1) >= 5
     if family.name == "massive_t2t":
         assert shown["default"] == f"Annotate: {plan(task).documents[0]['tokens']}"
     else:

@@ -9,6 +9,7 @@ from made_up import UTTERANCES
 from support import CATALOG, Scripted, news_folder, noisy, read_lines, save
 
 from lm_eval_africa.results.exports.formats import export
+from lm_eval_africa.results.exports.hub import Ids
 from lm_eval_africa.results.runs import read_run
 
 LIN, LUG = ["masakhanews_lin_gen"], ["masakhanews_lug_gen"]
@@ -176,5 +177,5 @@ def test_exports_at_the_same_time_lose_nothing(made_up, tmp_path, form):
     tasks = [f"masakhanews_{code}_gen" for code in ("lin", "lug", "sna", "pcm", "xho", "tir")]
     run = save(tmp_path / "run", noisy(3), tasks, {"input": "headline"})
     with ThreadPoolExecutor(6) as pool:
-        list(pool.map(lambda task: export(form, [run], tmp_path / "out", [task]), tasks))
+        list(pool.map(lambda task: export(form, [run], tmp_path / "out", [task], Ids()), tasks))
     assert all(task in (tmp_path / "out").read_text() for task in tasks)

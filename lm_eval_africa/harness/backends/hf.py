@@ -148,7 +148,7 @@ class Transformers(Engine):
         chunk = min(most, max(LEAST_CHUNK, self._rows * max(map(len, prompts))))
         # What these two share, at least half of all do.
         early, late = (prompts[place].ids() for place in (len(prompts) // 4, -1 - len(prompts) // 4))
-        trunk = early[: min(common_length(early, late), len(early) - 1)]
+        trunk = early[: min(common_length(early, late), len(early) - 1)] if len(prompts) > 1 else []
         return CausalEngine(self.lm.model, self.lm.device, chunk, trunk)
 
     @contextmanager
