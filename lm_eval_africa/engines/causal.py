@@ -18,8 +18,8 @@ from lm_eval_africa.engines.search import Job, Search
 from lm_eval_africa.engines.tree import Ranking
 from lm_eval_africa.prompting.tokenizing import common_length
 
-# A search starts only in a round of under a quarter of a chunk, and while the others hold under this many chunks.
-_STARTING_SHARE, _CHUNKS_HELD = 4, 1
+# A search starts only while those under way hold fewer tokens than this many chunks.
+_CHUNKS_HELD = 2
 # Prompts of more tokens than this are read apart from the answers under way, whose entries they would only mask.
 _FEW_TOKENS = 64
 
@@ -111,10 +111,7 @@ class CausalEngine:
     def _has_room(self, job: Job, held: int) -> bool:
         own = len(job.context) - self._shared(job.context.ids()).depth
         tokens = self._forest.waiting_tokens + own + len(job.certain_nodes()) - 1
-        if job.needs is None:
-            return tokens <= self.chunk
-        # How far a search will go is not known, so they start a few at a time.
-        return tokens <= self.chunk // _STARTING_SHARE and held + tokens <= _CHUNKS_HELD * self.chunk
+        return tokens <= self.chunk and (job.needs is None or held + tokens <= _CHUNKS_HELD * self.chunk)
 
     def _begin(self, number: int, job: Job) -> _Ranked:
         row, prompt = _Ranked(number, Search(job)), job.context.ids()
