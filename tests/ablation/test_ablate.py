@@ -9,9 +9,9 @@ from statistics import fmean
 
 import pytest
 from lm_eval.models.huggingface import HFLM
-from support import BIN, checkpoint, evaluate, hflm, news_folder, score, signature
+from support import BIN, SMOL, checkpoint, evaluate, hflm, news_folder, score, signature, tokenizer
 
-from lm_eval_africa.harness.backends.hf import Transformers
+from lm_eval_africa.engines.causal import CausalEngine
 from lm_eval_africa.harness.runner import Runner
 from lm_eval_africa.results.runs import read_run, results_files
 
@@ -214,8 +214,8 @@ def test_a_checkpoint_in_the_current_folder_is_run_once_and_selected(command, gr
 
 
 def test_calibration_costs_only_the_content_free_prompt(command, grid, tmp_path, monkeypatch):
-    asked, original = [], Transformers.job
-    monkeypatch.setattr(Transformers, "job", lambda self, same: asked.append(same[0].context) or original(self, same))
+    asked, original = [], CausalEngine.rank
+    monkeypatch.setattr(CausalEngine, "rank", lambda self, jobs: asked.extend(jobs) or original(self, jobs))
     assert command("ablate", grid(grid={"calibrate": [False, True]}), "--output_path", tmp_path / "out")[0] == 0
-    assert len(asked) == 28 + 1 and "N/A" in asked[-1]
+    assert len(asked) == 28 + 1 and "N/A" in tokenizer(SMOL).decode(asked[-1].context.ids())
     assert list((tmp_path / "out").glob(".answers-*.db"))

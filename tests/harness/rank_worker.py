@@ -18,7 +18,7 @@ for name in "rank", "generate":
 
     def watched(self, questions, fast, original=getattr(Transformers, name)):  # noqa: B008
         assert fast and self.can_be_fast()
-        scored.update((question.task_name, question.doc_id) for question in questions)
+        scored.update((question.task_name, question.request.doc_id) for question in questions)
         return original(self, questions, fast)
 
     setattr(Transformers, name, watched)
