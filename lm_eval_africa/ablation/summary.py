@@ -17,11 +17,12 @@ def summary(grid: Grid, planners: Sequence[Planner]) -> str:
     made: dict[str, int] = {}
     rows = []
     for number, cell in enumerate(grid.cells + grid.selected(), 1):
-        shown = f"as {first[cell.run]}" if cell.run in first else requests[grid.last_run(cell).run]
+        last = grid.last_run(cell).run
+        shown = f"as {first[cell.run]}" if cell.run in first else requests[last]
         first.setdefault(cell.run, number)
-        made[cell.run] = max(made.get(cell.run, 0), requests[grid.last_run(cell).run])
+        made[cell.run] = max(made.get(cell.run, 0), requests[last])
         state = "failed" if cell.model in not_found else _state(grid, cell)
-        rows.append([number, cell.spelled(), cell.split, shown, state, grid.last_run(cell).run])
+        rows.append([number, cell.spelled(), cell.split, shown, state, last])
     table = tabulate(rows, ["cell", "setting", "split", "requests", "score", "run"], disable_numparse=True)
     line = f"{len(rows)} cells, {len(first)} runs, {sum(made.values()):,} requests."
     is_over = all(grid.status(cell) != "pending" for cell in grid.cells)

@@ -50,6 +50,10 @@ def tree_is_cheaper(job: Job, block: int) -> bool:
     return job.needs is not None or by_tree <= context * len(tree.edges_taken) + int((tree.edges_taken >= 0).sum())
 
 
+def tokens_per_call(replicas: int) -> int:
+    return TOKENS_PER_SHARED_CALL if replicas > 1 else TOKENS_PER_CALL
+
+
 def within(items: Sequence[T], cost: Callable[[T], int], limit: int) -> Iterator[list[T]]:
     """In batches that each cost no more than the limit, unless one item does."""
     batch: list[T] = []
@@ -75,8 +79,7 @@ def rank(generate: Generate, jobs: Sequence[Job], replicas: int, report: Report)
     def cached(number: int) -> int:
         return len(jobs[number].context.own) + _TOKENS_OF_A_SEARCH
 
-    limit = TOKENS_PER_CALL if replicas == 1 else TOKENS_PER_SHARED_CALL
-    for batch in chain(within(whole, sent, limit), within(pruned, cached, _TOKENS_CACHED)):
+    for batch in chain(within(whole, sent, tokens_per_call(replicas)), within(pruned, cached, _TOKENS_CACHED)):
         searches = {number: Search(jobs[number]) for number in batch}
         while searches:
             _round(generate, searches, replicas, report)

@@ -20,16 +20,13 @@ class Pool:
         self._shape, self.documents = shape, documents
         self.split = language.learning_split
         barred, benchmark = set(language.not_shots), shape.benchmark
-        strange = barred - {row["id"] for row in rows(language.code, self.split)}
+        of_the_split = rows(language.code, self.split)
+        strange = barred - {row["id"] for row in of_the_split}
         if strange and not benchmark.is_built_in:
             raise UserError(
                 f"{benchmark.path}: not_shots has {min(strange)}, which is no id in {language.code}. Correct it."
             )
-        self.rows = [
-            row
-            for row in rows(language.code, self.split)
-            if row[shape.gold_key] in shape.words and row["id"] not in barred
-        ]
+        self.rows = [row for row in of_the_split if row[shape.gold_key] in shape.words and row["id"] not in barred]
         is_translated = benchmark.parallel and language.code != shape.spec.language
         # Then the documents themselves are among the rows.
         self.is_scored = self.split == shape.options.split and (is_translated or language.code == shape.spec.language)

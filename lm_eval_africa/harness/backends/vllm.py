@@ -51,15 +51,12 @@ class Vllm(Engine):
             if self.overridden(VLLM, "loglikelihood", "_loglikelihood_tokens"):
                 super().rank(questions, fast)
             else:
-                for batch in vllm.within(unanswered(questions), self._tokens_label_by_label, self._tokens_per_call):
+                limit = vllm.tokens_per_call(self.lm.data_parallel_size)
+                for batch in vllm.within(unanswered(questions), self._tokens_label_by_label, limit):
                     self._rank_label_by_label(batch)
 
     def _tokens_label_by_label(self, question: Question) -> int:
         return len(self.encoder.context(question.context)) * len(question.labels)
-
-    @property
-    def _tokens_per_call(self) -> int:
-        return vllm.TOKENS_PER_SHARED_CALL if self.lm.data_parallel_size > 1 else vllm.TOKENS_PER_CALL
 
     @property
     def _block_size(self) -> int:
