@@ -1,4 +1,5 @@
 import os
+import shutil
 import signal
 from pathlib import Path
 
@@ -72,6 +73,13 @@ def _made_up_files(tmp_path_factory):
     return folder, benchmarks
 
 
+@pytest.fixture(scope="module")
+def made_up_for_the_module(_made_up_files):
+    """For fixtures that several tests share."""
+    with pytest.MonkeyPatch.context() as patch:
+        yield _use_made_up(*_made_up_files, patch)
+
+
 @pytest.fixture
 def made_up(_made_up_files, monkeypatch):
     """The data folder, with made-up rows whether or not the real ones are at hand.
@@ -79,7 +87,10 @@ def made_up(_made_up_files, monkeypatch):
     In this process they count as the benchmarks' own, so they can be exported. For that, another process needs
     `--include_path` with the folder's `benchmarks`.
     """
-    folder, benchmarks = _made_up_files
+    return _use_made_up(*_made_up_files, monkeypatch)
+
+
+def _use_made_up(folder, benchmarks, monkeypatch):
     monkeypatch.setenv("LM_EVAL_AFRICA_DATA", str(folder))
     monkeypatch.setattr("lm_eval_africa.catalog.names._built_in", lambda: benchmarks)
     return folder
@@ -120,3 +131,35 @@ def command(capsys):
         return status, *capsys.readouterr()
 
     return run
+
+
+# Playwright keeps an event loop running, beside which lm-eval's clients cannot start theirs.
+@pytest.fixture
+def browser():
+    program = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if not program:
+        pytest.skip("needs Chromium on PATH")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=["--disable-background-networking"])
+
+
+@pytest.fixture
+def opened(browser):
+    """Opens a page, which must raise no error and ask for nothing."""
+    faults, pages = [], []
+
+    def open_page(path, view="", width=1280):
+        page = browser.new_page(viewport={"width": width, "height": 900})
+        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+        page.on("pageerror", faults.append)
+        page.on("request", lambda asked: asked.url.startswith((path.as_uri(), "blob:")) or faults.append(asked.url))
+        page.goto(f"{path.as_uri()}#{view}")
+        pages.append(page)
+        return page
+
+    yield open_page
+    for page in pages:
+        page.close()
+    assert faults == []

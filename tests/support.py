@@ -14,6 +14,7 @@ from contextlib import closing, contextmanager, suppress
 from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from random import Random
 
 import lm_eval
 import psutil
@@ -25,6 +26,7 @@ from lm_eval_africa.catalog.options import options_for
 from lm_eval_africa.harness.patching import patched
 from lm_eval_africa.harness.runner import Runner
 from lm_eval_africa.prompting.plan import Plan
+from lm_eval_africa.results.runs import results_files
 from lm_eval_africa.shapes.choosing import shape_of
 
 SMOL, FLAN, GPT2 = "HuggingFaceTB/SmolLM2-135M-Instruct", "google/flan-t5-small", "distilbert/distilgpt2"
@@ -168,6 +170,29 @@ def noisy(every):
         return f"date {row['tags']} qa_maths" if wrong else f"{row['tags']} {row['intent']}"
 
     return Scripted(write)
+
+
+def erring(skill, seed=0):
+    """Right on about that share of the rows. Otherwise it gives another row's answer, or now and then none."""
+
+    def write(request):
+        chance = Random(f"{seed} {request.task_name} {request.doc['id']}")
+        shape = shape_of(CATALOG.tasks[request.task_name])
+        if chance.random() < skill:
+            return shape.answer(request.doc)
+        return chance.choice(["Hm.", *list(shape.words)[:7]])
+
+    return Scripted(write)
+
+
+def copied(run, folder, name):
+    """The run again, as another server's."""
+    for path in results_files(shutil.copytree(run, folder)):
+        stored = json.loads(path.read_text())
+        for config in stored["configs"].values():
+            config["metadata"]["africa"]["system"] |= {"name": name, "named": True, "kind": "server"}
+        path.write_text(json.dumps(stored))
+    return folder
 
 
 def news_folder(folder, language="swa"):

@@ -7,6 +7,13 @@ from pathlib import Path
 from typing import Any
 
 _RUN_HELP = "a folder that was given to --output_path, or one results file"
+FIGURES = ("languages", "shots", "checkpoints", "effects", "sensitivity", "prompts")
+
+
+def _count(text: str) -> int:
+    if not re.fullmatch(r"[1-9]\d*", text):
+        raise argparse.ArgumentTypeError(f"write {text!r} as a whole number from 1")
+    return int(text)
 
 
 def _option(text: str) -> tuple[str, Any]:
@@ -80,23 +87,24 @@ def parser() -> argparse.ArgumentParser:
     one.add_argument("--metric", help="default: each task's primary metric")
     one.add_argument("--json", action="store_true", help="print JSON with fractions, not a table in percent")
 
-    one = command(
-        "report", "write a report of runs and ablations", output="FILE.html, or the main table as .md or .tex"
-    )
+    one = command("report", "print the scores of runs and ablations, or write them as a page, a table or a figure")
     one.add_argument("runs", type=Path, nargs="+", metavar="RUN", help=_RUN_HELP)
+    hint = "a page (.html), paper tables (.md, .tex), all scores (.csv, .json) or a figure (.pdf, .svg, .png)"
+    one.add_argument("-o", "--output", type=Path, metavar="FILE", help=hint)
+    one.add_argument("--metric", help="of tables and figures (default: each task's primary metric)")
     one.add_argument(
         "--source", metavar="LANG", help="the language that AVG^src leaves out (default: that of the shots)"
     )
-    one.add_argument("--metric", help="of the main table (default: each task's primary metric)")
+    one.add_argument("--figure", choices=FIGURES, help="what a figure shows (default: languages)")
+    one.add_argument("--no-examples", action="store_true", help="leave all benchmark rows out of the page")
+    one.add_argument("--means", action="store_true", help="add the means over languages to the .csv or .json")
 
-    one = command("score", "score predictions that were made elsewhere, and write an ordinary run", options=True)
-    one.add_argument(
-        "file",
-        type=Path,
-        metavar="FILE",
-        help="JSON Lines, CSV or TSV with id and output, or what `export evalai` writes",
-    )
-    one.add_argument("--tasks", nargs="+", required=True, help="task or group names")
+    purpose = "score predictions that were made elsewhere, or read a run's answers again, into an ordinary run"
+    one = command("score", purpose, options=True)
+    hint = f"JSON Lines, CSV or TSV with id and output, or what `export evalai` writes; or {_RUN_HELP}"
+    one.add_argument("file", type=Path, metavar="FILE|RUN", help=hint)
+    one.add_argument("--tasks", nargs="+", default=[], help="for a file: task or group names")
+    one.add_argument("--partial", action="store_true", help="score only the ids that are in the file")
     one.add_argument("--output_path", type=Path, required=True, metavar="DIR", help="for the run")
     one.add_argument(
         "--name", help="what to call the system; files with one name count as one (default: the file's name)"
@@ -118,4 +126,6 @@ def parser() -> argparse.ArgumentParser:
     one = command("pairs", "write inputs and targets for fine-tuning", options=True, output="JSON Lines")
     one.add_argument("tasks", nargs="+", metavar="TASKS", help="task or group names")
     one.add_argument("--split", choices=["train", "validation", "test"], help="default: train")
+    hint = "only each task's first N rows in the order served, which are those of lm_eval --limit N"
+    one.add_argument("--limit", type=_count, metavar="N", help=hint)
     return main

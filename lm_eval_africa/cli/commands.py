@@ -93,22 +93,44 @@ def compare(arguments: Namespace) -> None:
 
 
 def report(arguments: Namespace) -> None:
-    from lm_eval_africa.results.report import page
+    from lm_eval_africa.results.report import forms
 
-    page.report(arguments.runs, arguments.output, arguments.source, arguments.metric)
-    print(f"Wrote {arguments.output}", file=sys.stderr)
+    asked = forms.Asked(
+        arguments.metric, arguments.source, arguments.figure, not arguments.no_examples, arguments.means
+    )
+    if arguments.output:
+        forms.write(arguments.runs, arguments.output, asked)
+        print(f"Wrote {arguments.output}", file=sys.stderr)
+    else:
+        print(forms.for_the_terminal(arguments.runs, asked))
 
 
 def score(arguments: Namespace) -> None:
+    from lm_eval_africa.results.runs import is_run
+
+    (_score_run if is_run(arguments.file) else _score_file)(arguments, _options(arguments, "name"))
+
+
+def _score_run(arguments: Namespace, options: dict[str, Any]) -> None:
+    from lm_eval_africa.results import rereading
+
+    if arguments.tasks or arguments.partial:
+        raise UserError(f"{arguments.file} is a run, and is read again whole. Remove --tasks and --partial.")
+    print(rereading.reread(arguments.file, options, arguments.output_path))
+
+
+def _score_file(arguments: Namespace, options: dict[str, Any]) -> None:
     from lm_eval_africa import scoring
     from lm_eval_africa.catalog.names import split_names
+    from lm_eval_africa.harness import summary
 
-    options = _options(arguments, "name")
-    print(
-        scoring.score(
-            arguments.file, split_names(arguments.tasks), arguments.include_path, options, arguments.output_path
-        )
-    )
+    if not arguments.file.exists():
+        raise UserError(f"{arguments.file} does not exist. Name a file of predictions, or a run.")
+    if not arguments.tasks:
+        raise UserError(f"Say with --tasks which task the predictions in {arguments.file} are for.")
+    tasks, output = split_names(arguments.tasks), arguments.output_path
+    with summary.printed_afterwards():
+        print(scoring.score(arguments.file, tasks, arguments.include_path, options, output, arguments.partial))
 
 
 def export(arguments: Namespace) -> None:
@@ -123,6 +145,7 @@ def export(arguments: Namespace) -> None:
 
 
 def pairs(arguments: Namespace) -> None:
+    from lm_eval_africa.documents import interleave
     from lm_eval_africa.files.writing import write_text
     from lm_eval_africa.prompting.building import Builder
     from lm_eval_africa.prompting.plan import plans_for
@@ -144,7 +167,8 @@ def pairs(arguments: Namespace) -> None:
             # Taken off the list, so that one task's rows are held at a time.
             plan = plans.pop(0)
             builder = Builder(plan, RunSettings(), ModelView())
-            for row in plan.rows(plan.spec.language, split):
+            rows = plan.rows(plan.spec.language, split)
+            for row in interleave(rows, plan.shape.gold_key)[: arguments.limit] if arguments.limit else rows:
                 pair = {"input": builder.alone(row), "target": plan.shape.answer(row)}
                 yield (json.dumps({"id": row["id"], "language": plan.spec.language, **pair}, ensure_ascii=False) + "\n")
 

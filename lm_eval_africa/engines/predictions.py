@@ -18,13 +18,13 @@ _OUTPUT_FIELDS = ("output", "pred_intent", "pred_slots", "pred_annot_utt")
 
 
 class Predictions(NamedTuple):
-    # Each task's outputs by id: exactly one for every document.
+    # Each task's outputs by id: one for every document, or in a pilot for some.
     outputs: dict[str, dict[str, str]]
     # A hash of all the file's rows, those of other languages too, whatever their form and order.
     contents: str
 
 
-def read_predictions(path: Path, plans: Sequence[Plan]) -> Predictions:
+def read_predictions(path: Path, plans: Sequence[Plan], is_partial: bool = False) -> Predictions:
     is_table = path.suffix.lower() in (".csv", ".tsv", ".txt")
     records = table_records(path, ("id", "output")) if is_table else json_records(path)
     benchmarks = [*Catalog.including().benchmarks.values(), *(plan.spec.benchmark for plan in plans)]
@@ -46,7 +46,12 @@ def read_predictions(path: Path, plans: Sequence[Plan]) -> Predictions:
                 repeated.append(f"{identifier} (line {record.line})")
             found[identifier] = _output(record)
     by_task = {plan.spec.name: outputs[language_key(plan.spec.language)] for plan in plans}
-    _check_ids(path, plans, by_task, repeated)
+    if is_partial:
+        by_task = {name: given for name, given in by_task.items() if given}
+        if not by_task:
+            raise UserError(f"{path} has no row of {first_few(plan.spec.name for plan in plans)}. Correct --tasks.")
+        plans = [plan for plan in plans if plan.spec.name in by_task]
+    _check_ids(path, plans, by_task, repeated, is_partial)
     if not any(_has_a_label(plan, by_task[plan.spec.name]) for plan in plans):
         first = next(iter(by_task[plans[0].spec.name].values()))
         raise UserError(
@@ -57,14 +62,15 @@ def read_predictions(path: Path, plans: Sequence[Plan]) -> Predictions:
 
 
 def _check_ids(
-    path: Path, plans: Sequence[Plan], by_task: Mapping[str, Mapping[str, str]], repeated: list[str]
+    path: Path, plans: Sequence[Plan], by_task: Mapping[str, Mapping[str, str]], repeated: list[str], is_partial: bool
 ) -> None:
     faults = [f"repeated ids: {first_few(repeated)}"] if repeated else []
     for plan in plans:
         ids = [row["id"] for row in plan.rows(plan.spec.language, plan.options.split)]
         given, wanted = by_task[plan.spec.name], set(ids)
-        if missing := [name for name in ids if name not in given]:
-            faults.append(f"{plan.spec.name}: missing ids: {first_few(missing)}")
+        missing = [name for name in ids if name not in given]
+        if missing and not is_partial:
+            faults.append(f"{plan.spec.name}: missing ids: {first_few(missing)} (--partial scores the others)")
         if extra := [name for name in given if name not in wanted]:
             faults.append(f"{plan.spec.name}: unknown ids: {first_few(extra)}")
     if faults:
@@ -79,7 +85,7 @@ def _has_a_label(plan: Plan, outputs: Mapping[str, str]) -> bool:
     if plan.spec.family.ranks or not isinstance(shape, Slots):
         return False
     # A tagger may write slots and no intents.
-    for row in plan.documents:
+    for row in (row for row in plan.documents if row["id"] in outputs):
         prediction = shape.read(row, outputs[row["id"]])
         _, spans = shape.items(row, prediction)
         if prediction.intent in shape.words or any(slot in shape.slots for slot, _ in spans):

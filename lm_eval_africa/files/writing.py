@@ -40,13 +40,17 @@ def staging(target: Path) -> Iterator[Path]:
 
 
 def write_text(path: Path, pieces: str | Iterable[str]) -> None:
+    write_bytes(path, (piece.encode(errors="replace") for piece in ([pieces] if isinstance(pieces, str) else pieces)))
+
+
+def write_bytes(path: Path, pieces: Iterable[bytes]) -> None:
     # Through a link, not over it.
     target = path.resolve()
     if target.exists() and not target.is_file():
         raise UserError(f"Cannot write {path}: it is not a regular file. Name a file.")
     with staging(target) as stage:
-        with (stage / "file").open("w", encoding="utf-8", errors="replace", newline="") as file:
-            file.writelines([pieces] if isinstance(pieces, str) else pieces)
+        with (stage / "file").open("wb") as file:
+            file.writelines(pieces)
             file.flush()
             os.fsync(file.fileno())
         if target.exists():

@@ -52,9 +52,9 @@ def _micro_f1(totals: Array) -> Array:
 
 def _label_counts(pairs: Sequence[Any]) -> Array:
     """For each label in gold: right, gold and predicted. Two systems on the same rows get the same columns."""
-    gold_labels, predicted_labels = map(np.array, zip(*pairs, strict=True))
-    labels = np.unique(gold_labels)
-    gold, predicted = gold_labels[:, None] == labels, predicted_labels[:, None] == labels
+    numbers = {label: number for number, label in enumerate(sorted({gold for gold, _ in pairs}))}
+    gold = np.array([numbers[label] for label, _ in pairs])[:, None] == np.arange(len(numbers))
+    predicted = np.array([numbers.get(label, -1) for _, label in pairs])[:, None] == np.arange(len(numbers))
     return np.hstack([gold & predicted, gold, predicted]).astype(np.float64)
 
 

@@ -88,14 +88,10 @@ def differences(first: Sequence[Series], second: Sequence[Series]) -> list[Diffe
 
     The interval is from a paired bootstrap, and p from swapping the two systems' answers at random.
     """
-
-    def swap(random: np.random.Generator, size: int) -> Array:
-        return random.integers(2, size=(_BLOCK, size)).astype(np.float64)
-
     count = len(first)
     resampled = bootstrap([*first, *second])
     gaps = [Series(a.population, a.ids, b.counts - a.counts, a.aggregation) for a, b in zip(first, second, strict=True)]
-    moved = _weighted_totals(gaps, swap, PERMUTATIONS)
+    moved = swapped_totals(gaps)
     found = []
     for part in [*([place] for place in range(count)), list(range(count))]:
         a, b = [first[place] for place in part], [second[place] for place in part]
@@ -106,10 +102,23 @@ def differences(first: Sequence[Series], second: Sequence[Series]) -> list[Diffe
         swapped = combine(b, [second[place].counts.sum(axis=0) - moved[place] for place in part]) - combine(
             a, [first[place].counts.sum(axis=0) + moved[place] for place in part]
         )
-        # Ties count, within rounding, so that a system does not differ from itself.
-        as_large = int(np.sum(np.abs(swapped) >= abs(value) - 1e-12))
-        found.append(Difference(value, value - margin, value + margin, (as_large + 1) / (PERMUTATIONS + 1)))
+        found.append(Difference(value, value - margin, value + margin, two_sided_p(swapped, value)))
     return found
+
+
+def swapped_totals(series: Sequence[Series]) -> list[Array]:
+    """Each series' column sums over the rows that are swapped, in every permutation."""
+
+    def swap(random: np.random.Generator, size: int) -> Array:
+        return random.integers(2, size=(_BLOCK, size)).astype(np.float64)
+
+    return _weighted_totals(series, swap, PERMUTATIONS)
+
+
+def two_sided_p(swapped: Array, value: float) -> float:
+    # Ties count, within rounding, so that a system does not differ from itself.
+    as_large = int(np.sum(np.abs(swapped) >= abs(value) - 1e-12))
+    return (as_large + 1) / (len(swapped) + 1)
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
@@ -128,7 +137,9 @@ def _weighted_totals(
     totals: dict[int, Array] = {}
     for population, places, matrix in _by_population(series):
         random = np.random.default_rng(zlib.crc32(population.encode()))
-        sums = np.vstack([draw(random, len(matrix)) @ matrix for _ in range(draws // _BLOCK)])
+        sums = np.empty((draws, matrix.shape[1]))
+        for first in range(0, draws, _BLOCK):
+            np.matmul(draw(random, len(matrix)), matrix, out=sums[first : first + _BLOCK])
         edges = np.cumsum([series[place].counts.shape[1] for place in places])[:-1]
         totals.update(zip(places, np.split(sums, edges, axis=1), strict=True))
     return [totals[place] for place in range(len(series))]
@@ -140,6 +151,9 @@ def _by_population(series: Sequence[Series]) -> Iterator[tuple[str, list[int], A
     for place, one in enumerate(series):
         members[one.population].append(place)
     for population, places in members.items():
+        if all(series[place].ids == series[places[0]].ids for place in places):
+            yield population, places, np.hstack([series[place].counts for place in places])
+            continue
         ids = sorted({name for place in places for name in series[place].ids}, key=id_order)
         row = {name: number for number, name in enumerate(ids)}
         blocks = []

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.special import stdtr, stdtrit
 
 from lm_eval_africa.metrics.aggregations import Array
 from lm_eval_africa.metrics.resampling import Difference, Series, bootstrap, point
@@ -61,6 +61,6 @@ def over_prompts_and_seeds(gaps: Array) -> Difference:
         return Difference(value, value, value, float(abs(value) < 1e-12))
     # Satterthwaite: a few prompts give a poor estimate of their spread.
     freedom_of_all = max(1.0, variance**2 / doubt) if doubt else 1e9
-    margin = float(stdtrit(freedom_of_all, 0.975) * np.sqrt(variance))
-    p = float(2 * stdtr(freedom_of_all, -abs(value) / np.sqrt(variance)))
+    margin = float(scipy.special.stdtrit(freedom_of_all, 0.975) * np.sqrt(variance))
+    p = float(2 * scipy.special.stdtr(freedom_of_all, -abs(value) / np.sqrt(variance)))
     return Difference(value, value - margin, value + margin, p)

@@ -1,12 +1,14 @@
 """What a written reply amounts to: the text to read, and whether the model must be given more room."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from typing import Any
 
 from lm_eval_africa.answers import final_text
 from lm_eval_africa.documents import Document
+from lm_eval_africa.prompting.marks import Marks
 from lm_eval_africa.prompting.settings import ModelView
-from lm_eval_africa.shapes.shape import Shape
+from lm_eval_africa.shapes.shape import Cause, Shape
 
 # A reply repeats itself if its end is one piece, three times or more, over half its length or this many characters.
 _REPEATED_CHARACTERS, _LONGEST_PIECE = 400, 2000
@@ -41,6 +43,15 @@ class Reading:
             return ""
         return self.shape.given_answer(self.document, _cleaned(self.answer)) if self.is_cut_off else self.answer
 
+    @property
+    def cause(self) -> Cause:
+        """Of a reply that is invalid."""
+        if self.is_cut_off or self.answer is None:
+            return "cut off"
+        if not final_text(self.answer):
+            return "empty"
+        return self.shape.cause(self.document, self.answer) or "no label"
+
 
 def read(
     shape: Shape, model: ModelView, document: Document, text: str, is_cut_off: bool, stop: str | None = None
@@ -52,6 +63,22 @@ def read(
     if stop and answer and stop in answer.lstrip():
         answer, is_cut_off = answer.lstrip().partition(stop)[0], False
     return Reading(shape, document, text, answer, is_cut_off)
+
+
+def reply_form(model: ModelView, stop: str | None) -> dict[str, Any]:
+    """What `read` needs of a run, as the run stores it."""
+    marks = {name: mark for name, mark in asdict(model.marks).items() if mark}
+    return {"marks": marks, "reasons": model.reasons, "shows_reasoning": model.shows_reasoning, "stop": stop}
+
+
+def from_reply_form(stored: dict[str, Any] | None) -> tuple[ModelView, str | None]:
+    """Format 1 stored none, and knew only the usual marks."""
+    if stored is None:
+        return ModelView(), None
+    model = ModelView(
+        marks=Marks(**stored["marks"]), reasons=stored["reasons"], shows_reasoning=stored["shows_reasoning"]
+    )
+    return model, stored["stop"]
 
 
 def _cleaned(answer: str) -> str:

@@ -1,26 +1,32 @@
 """Whether runs, or the models of grids, really differ."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import combinations
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from tabulate import tabulate
 
 from lm_eval_africa.errors import UserError, first_few, unknown
 from lm_eval_africa.metrics.resampling import Difference, Series, differences, holm, point
-from lm_eval_africa.results.differing_rows import write_differing
+from lm_eval_africa.results.example_rows import write_differing
 from lm_eval_africa.results.grid import MANIFEST, Grid
 from lm_eval_africa.results.merging import distinct
-from lm_eval_africa.results.runs import Result, differing, read_run
+from lm_eval_africa.results.other_tasks import OtherResult, others_in, rows_of
+from lm_eval_africa.results.runs import Result, differing, read_files, results_in
 from lm_eval_africa.results.sensitivity import Side, duel
 
 Pair = tuple[Result, Result]
-# A run's folder, and its results by task.
-Named = tuple[Path, dict[str, Result]]
 # The figures, and the results that they come from, each pair with its cell in a grid.
 Compared = tuple[dict[str, Any], list[tuple[str, Pair]]]
+
+
+class _Run(NamedTuple):
+    folder: Path
+    # Each by task.
+    ours: dict[str, Result]
+    others: dict[str, OtherResult]
 
 
 def compare(runs: Sequence[Path], metric: str | None = None, examples: Path | None = None) -> dict[str, Any]:
@@ -31,9 +37,7 @@ def compare(runs: Sequence[Path], metric: str | None = None, examples: Path | No
     if grids:
         found = [_of_grids(first, second, metric) for first, second in combinations(_sides(grids), 2)]
     else:
-        found = [
-            _of_runs(first, second, metric) for first, second in combinations([(run, _by_task(run)) for run in runs], 2)
-        ]
+        found = [_of_runs(first, second, metric) for first, second in combinations(list(map(_read, runs)), 2)]
     if not found:
         raise UserError("Name two runs or more, or a grid with several models.")
     comparisons = [comparison for comparison, _ in found]
@@ -87,12 +91,15 @@ def _of_grids(first: Side, second: Side, metric: str | None) -> Compared:
     return {"a": a, "b": b, "tasks": tasks, "overall": overall, "settings_that_differ": {}, "left_out": left_out}, pairs
 
 
-def _of_runs(one_run: Named, other_run: Named, metric: str | None) -> Compared:
-    first, second = one_run[0], other_run[0]
-    runs = one_run[1], other_run[1]
-    pairs = _pairs(*runs)
-    if not pairs:
-        raise UserError(f"{first} and {second} have no task in common, so they were not run on the same rows.")
+def _of_runs(first: _Run, second: _Run, metric: str | None) -> Compared:
+    pairs = _pairs(first.ours, second.ours)
+    other_pairs = [(a, second.others[name]) for name, a in first.others.items() if name in second.others]
+    others_rows = {pair: row for pair in other_pairs if (row := _of_other_task(*pair, metric))}
+    if not (pairs or others_rows):
+        raise UserError(
+            f"{first.folder} and {second.folder} have no task in common. A paired test needs the same rows, "
+            "and --log_samples."
+        )
     blocks = defaultdict(list)
     for a, b in pairs:
         _check_rows(a, b)
@@ -101,7 +108,7 @@ def _of_runs(one_run: Named, other_run: Named, metric: str | None) -> Compared:
             raise UserError(f"{a.spec.name} has no scores in one of the runs. Run it without --predict_only.")
         if metric is None or metric in shared:
             blocks[a.spec.family.name, metric or shared[0]].append((a, b))
-    if not blocks:
+    if not (blocks or others_rows):
         raise UserError(unknown("metric", metric, {name: "" for a, _ in pairs for name in a.scores}))
     tasks, overall = [], []
     for (family, name), block in blocks.items():
@@ -111,33 +118,51 @@ def _of_runs(one_run: Named, other_run: Named, metric: str | None) -> Compared:
             task = " / ".join(dict.fromkeys([a.spec.name, b.spec.name]))
             tasks.append(_row(task, name, [one], [other], difference))
         overall.append(_row(f"{family} overall", name, ones, others, together))
-    compared = {result for block in blocks.values() for pair in block for result in pair}
+    compared = {result for block in (*blocks.values(), others_rows) for pair in block for result in pair}
+    held = [item for run in (first, second) for item in (run.ours | run.others).items()]
+    varied = {name: values for pair in pairs for name, values in differing(pair).items()}
+    varied |= {f"shots of {a.name}": [str(a.shots), str(b.shots)] for a, b in others_rows if a.shots != b.shots}
     comparison = {
-        "a": str(first),
-        "b": str(second),
-        "tasks": tasks,
+        "a": str(first.folder),
+        "b": str(second.folder),
+        "tasks": [*tasks, *others_rows.values()],
         "overall": overall,
-        "settings_that_differ": {name: values for pair in pairs for name, values in differing(pair).items()},
-        "left_out": sorted({name for run in runs for name, result in run.items() if result not in compared}),
+        "settings_that_differ": varied,
+        "left_out": sorted({name for name, result in held if result not in compared}),
     }
     return comparison, [("", pair) for block in blocks.values() for pair in block]
+
+
+def _of_other_task(a: OtherResult, b: OtherResult, metric: str | None) -> dict[str, Any] | None:
+    """By the first metric that is a mean over the same logged rows in both."""
+    for name in (name for name in a.scores if name in b.scores and metric in (None, name)):
+        one, other = a.series(name), b.series(name)
+        if one and other and one.ids == other.ids:
+            row = _row(a.name, name, [one], [other], differences([one], [other])[0])
+            return row | {"is_share": a.is_share(name) and b.is_share(name)}
+    return None
+
+
+def _cells(row: dict[str, Any]) -> list[str]:
+    def shown(name: str, sign: str = "") -> str:
+        return f"{100 * row[name]:{sign}.1f}" if row["is_share"] else f"{row[name]:{sign}.4g}"
+
+    return [
+        row["task"],
+        row["metric"],
+        shown("a"),
+        shown("b"),
+        shown("difference", "+"),
+        f"[{shown('ci_low', '+')}, {shown('ci_high', '+')}]",
+        *(f"{row[name]:.4f}" for name in ("p", "p_holm")),
+        *(f"{row[name]:.0%}" for name in ("a_wins", "b_wins") if name in row),
+    ]
 
 
 def as_table(comparison: dict[str, Any]) -> str:
     if "pairs" in comparison:
         return "\n\n\n".join(map(as_table, comparison["pairs"]))
-    rows = [
-        [
-            row["task"],
-            row["metric"],
-            *(f"{100 * row[side]:.1f}" for side in "ab"),
-            f"{100 * row['difference']:+.1f}",
-            f"[{100 * row['ci_low']:+.1f}, {100 * row['ci_high']:+.1f}]",
-            *(f"{row[name]:.4f}" for name in ("p", "p_holm")),
-            *(f"{row[name]:.0%}" for name in ("a_wins", "b_wins") if name in row),
-        ]
-        for row in comparison["tasks"] + comparison["overall"]
-    ]
+    rows = list(map(_cells, comparison["tasks"] + comparison["overall"]))
     header = ["task", "metric", "A", "B", "B - A", "95% interval", "p", "p (Holm)", "A wins", "B wins"]
     lines = [
         f"A: {comparison['a']}",
@@ -152,16 +177,21 @@ def as_table(comparison: dict[str, Any]) -> str:
     return "\n".join(lines).rstrip()
 
 
-def _by_task(run: Path) -> dict[str, Result]:
+def _read(run: Path) -> _Run:
+    files = read_files(run)
     results: dict[str, Result] = {}
-    for result in distinct(read_run(run)):
+    for result in distinct(result for path, file in files for result in results_in(path, file)):
         if (other := results.setdefault(result.spec.name, result)) is not result:
             varied = first_few(differing([other, result])) or "rows or scores"
             raise UserError(
                 f"{run} holds {result.spec.name} more than once, with other {varied}. "
                 f"Name the folder of one run, or one results file such as {result.path}."
             )
-    return results
+    others = rows_of(other for path, file in files for other in others_in(path, file) if not other.is_group)
+    # Of a task that is there twice with other scores, neither is the run's.
+    counts = Counter(name for row in others.values() for name in row)
+    once = {name: other for row in others.values() for name, other in row.items() if counts[name] == 1}
+    return _Run(run, results, once)
 
 
 def _pairs(first: dict[str, Result], second: dict[str, Result]) -> list[Pair]:
@@ -200,4 +230,5 @@ def _figures(task: str, metric: str, rows: int, a: float, b: float, difference: 
         "ci_low": difference.low,
         "ci_high": difference.high,
         "p": difference.p,
+        "is_share": True,
     }

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import stdtrit
+import scipy
 
 from lm_eval_africa.metrics.aggregations import Array
 from lm_eval_africa.metrics.studies import mean_draws
@@ -32,6 +32,7 @@ def effects(grid: Grid) -> list[Effect]:
         levels: dict[str, dict[str, Cell]] = defaultdict(dict)
         for cell in cells:
             levels[spelled(cell.levels[factor])][cell.spelled(without=(factor,))] = cell
+        shown = {spelled(cell.levels[factor]): grid.shown_levels(cell)[factor] for cell in cells}
         first, *others = levels or [""]
         for level in others:
             by_seed = defaultdict(list)
@@ -41,7 +42,7 @@ def effects(grid: Grid) -> list[Effect]:
             if by_seed:
                 gaps = np.array([np.mean(seed_gaps, axis=0) for seed_gaps in by_seed.values()])
                 value, margin = float(gaps[:, 0].mean()), _margin(gaps)
-                found.append(Effect(factor, level, first, value, value - margin, value + margin))
+                found.append(Effect(factor, shown[level], shown[first], value, value - margin, value + margin))
     return found
 
 
@@ -65,4 +66,4 @@ def _margin(gaps: Array) -> float:
     of_seeds = gaps[:, 0].var(ddof=1) / seeds if seeds > 1 else 0.0
     # Satterthwaite: few seeds give a poor estimate of their spread.
     freedom = (seeds - 1) * ((of_rows + of_seeds) / of_seeds) ** 2 if of_seeds > 1e-18 else 1e9
-    return float(stdtrit(freedom, 0.975) * np.sqrt(of_rows + of_seeds))
+    return float(scipy.special.stdtrit(freedom, 0.975) * np.sqrt(of_rows + of_seeds))

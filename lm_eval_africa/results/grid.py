@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from statistics import fmean
 from typing import Any, Literal, Self
@@ -13,6 +14,7 @@ from lm_eval_africa.files.reading import read_text
 from lm_eval_africa.files.writing import csv_text, write_text
 from lm_eval_africa.prompting.signature import spelled
 from lm_eval_africa.results.cells import Cell, Race, by_setting
+from lm_eval_africa.results.naming import briefly, prompt_names
 from lm_eval_africa.results.runs import Result, read_run, results_files
 
 GRID_FORMAT = 2
@@ -89,6 +91,20 @@ class Grid:
     @property
     def models(self) -> list[str]:
         return list(dict.fromkeys(cell.model for cell in self.cells))
+
+    @property
+    def name(self) -> str:
+        return self.folder.resolve().name
+
+    @property
+    def metric(self) -> str:
+        """The primary ones of its tasks."""
+        results = [result for cell in self.finished()[:1] for result in self.results(cell)]
+        return " and ".join(dict.fromkeys(result.spec.family.primary for result in results))
+
+    @property
+    def has_samples(self) -> bool:
+        return all(result.samples_path for cell in self.finished() for result in self.results(cell))
 
     @property
     def races(self) -> bool:
@@ -201,6 +217,25 @@ class Grid:
                 # Rounded, so that the last bits of a sum cannot differ between machines.
                 numbers = [round(number, 12) for number in (score.value, *score.interval, score.stderr)]
                 yield [result.spec.name, result.settings["shots"], metric, *numbers, score.rows, status, note, last.run]
+
+    def shown_levels(self, cell: Cell) -> dict[str, str]:
+        """As a report calls them: a prompt by the name that its results have, and a map in brief."""
+        shown = {factor: briefly(level) for factor, level in cell.levels.items()}
+        if "prompt" in shown:
+            shown["prompt"] = self._prompt_names.get(shown["prompt"], shown["prompt"])
+        return shown
+
+    @cached_property
+    def _prompt_names(self) -> dict[str, str]:
+        """By level. A level that the grid's file has named keeps that name."""
+        if "prompt" in self.bundles:
+            return {}
+        used = {cell.levels["prompt"]: self.prompts(cell) for cell in self.finished()}
+        names = prompt_names(prompt for prompts in used.values() for prompt in prompts)
+        return {level: " and ".join(map(names.__getitem__, prompts)) for level, prompts in used.items()}
+
+    def prompts(self, cell: Cell) -> list[str]:
+        return list(dict.fromkeys(result.shared_settings["prompt"] for result in self.results(cell)))
 
     def named_results(self, cell: Cell) -> list[Result]:
         """With the names that the grid's file gives the model and the levels."""

@@ -37,7 +37,9 @@ def rows(results: Iterable[Result]) -> list[list[Result]]:
     by_file: dict[object, dict[object, list[Result]]] = defaultdict(lambda: defaultdict(list))
     for result in results:
         kind = (result.spec.family, result.is_sample, result.is_partial)
-        by_file[result.identity, kind, tuple(result.shared_settings.items())][result.path].append(result)
+        by_file[result.identity, result.given_name, kind, tuple(result.shared_settings.items())][result.path].append(
+            result
+        )
     found: list[list[Result]] = []
     for files in by_file.values():
         alike: list[list[Result]] = []

@@ -14,8 +14,9 @@ import msgspec
 from lm_eval_africa import secrets
 from lm_eval_africa.catalog.benchmark import Benchmark
 from lm_eval_africa.catalog.names import Catalog
+from lm_eval_africa.catalog.options import OPTION_TYPES, Options
 from lm_eval_africa.catalog.tasks import Spec
-from lm_eval_africa.documents import SAMPLE, Document, digest
+from lm_eval_africa.documents import SAMPLE, digest
 from lm_eval_africa.errors import UserError
 from lm_eval_africa.files.reading import count_lines, read_text
 from lm_eval_africa.files.writing import STAGE_PREFIX
@@ -24,9 +25,10 @@ from lm_eval_africa.identity.steps import Step, step_of
 from lm_eval_africa.identity.system import System
 from lm_eval_africa.metrics.resampling import Series, interval
 from lm_eval_africa.prompting.signature import PER_TASK, RESULTS_FORMAT, signature, spelled
+from lm_eval_africa.results.samples import Outcomes, Sample, read_outcomes, read_samples, samples_at, samples_file
+from lm_eval_africa.shapes.choosing import shape_of
+from lm_eval_africa.shapes.shape import Shape
 
-# Prompts are nearly all of a samples file, so only the first few are kept.
-PROMPTS_KEPT = 200
 _RESULTS_FILE = re.compile(r".*_(\d{4}-\d\d-\d\dT[\d.-]+)\.json|results.*\.json")
 # In format 1, the models that were given the document alone.
 _UNPROMPTED = ("africa-baseline", "africa-classifier", "africa-predictions", "BaselineModel", "ClassifierModel")
@@ -42,15 +44,6 @@ class Estimate(NamedTuple):
         return interval(*self)
 
 
-class Sample(NamedTuple):
-    document: Document
-    target: str
-    prediction: Any
-    values: dict[str, Any]
-    prompt: str | None
-    output: Any
-
-
 @dataclass(frozen=True, eq=False)
 class Result:
     """One task in one results file."""
@@ -61,6 +54,8 @@ class Result:
     # From a grid: its model's name, and for each factor with named levels the name and the keys that it stands for.
     given_name: str = ""
     levels: dict[str, tuple[str, list[str]]] = field(default_factory=dict)
+    # Its outcomes, once they have been read. A copy under other names shares them.
+    _kept: list[Outcomes] = field(default_factory=list)
 
     @property
     def _ours(self) -> dict[str, Any]:
@@ -120,6 +115,10 @@ class Result:
         return self._ours.get("refused", 0)
 
     @property
+    def reply_form(self) -> dict[str, Any] | None:
+        return self._ours.get("replies")
+
+    @property
     def is_sample(self) -> bool:
         return self.spec.language == SAMPLE
 
@@ -131,9 +130,7 @@ class Result:
     @cached_property
     def model_arguments(self) -> dict[str, Any]:
         """Those that decide its answers."""
-        given = self._config.get("model_args") or {}
-        if isinstance(given, str):
-            given = dict(pair.partition("=")[::2] for pair in given.split(",") if pair)
+        given = given_arguments(self.file)
         # Format 1 merged the results of one model name at several addresses.
         return {name: value for name, value in deciding(given).items() if self.system or name != "base_url"}
 
@@ -144,12 +141,27 @@ class Result:
         return shown_name(self._config.get("model") or "model", self.model_arguments)
 
     @cached_property
-    def shared_settings(self) -> dict[str, str]:
-        """Those that the languages of one run have in common."""
+    def shared_values(self) -> dict[str, Any]:
+        """The settings that the languages of one run have in common."""
         settings = self.settings | self._ours.get("by_language", {})
-        return {name: spelled(value) for name, value in settings.items() if name not in PER_TASK}
+        return {name: value for name, value in settings.items() if name not in PER_TASK}
+
+    @cached_property
+    def shared_settings(self) -> dict[str, str]:
+        return {name: spelled(value) for name, value in self.shared_values.items()}
 
     @property
+    def prompt_name(self) -> str:
+        return self.settings["prompt"].partition("#")[0]
+
+    @cached_property
+    def shape(self) -> Shape:
+        """With the options of this run."""
+        return shape_of(
+            self.spec, Options(**{name: self.settings[name] for name in OPTION_TYPES.keys() & self.settings})
+        )
+
+    @cached_property
     def step(self) -> Step | None:
         return step_of(self.system_name, self.model_arguments)
 
@@ -184,60 +196,68 @@ class Result:
             if f"{metric},none" in stored
         }
 
-    @property
+    @cached_property
     def samples_path(self) -> Path | None:
-        path = self.path.with_name(f"samples_{self.spec.name}_{self.path.stem.rpartition('_')[2]}.jsonl")
+        path = samples_file(self.path, self.spec.name)
         return path if path.is_file() else None
 
     @property
     def has_whole_samples(self) -> bool:
         return self.samples_path is not None and count_lines(self.samples_path) == self.rows
 
-    @cached_property
-    def samples(self) -> list[Sample]:
-        path = self.samples_path
-        if path is None:
+    @property
+    def _logged(self) -> Path:
+        if self.samples_path is None:
             raise UserError(f"{self.path} has no samples of {self.spec.name} beside it. Run again with --log_samples.")
-        samples = list(self._read_samples(path))
-        if len(samples) != self.rows:
-            raise UserError(
-                f"{path} holds {len(samples)} of {self.rows} samples: it was cut short. Run the task again."
-            )
-        return samples
+        return self.samples_path
 
-    def _read_samples(self, path: Path) -> Iterator[Sample]:
-        metrics = list(self.scores)
-        with path.open("rb") as lines:
-            for number, line in enumerate(lines, 1):
-                try:
-                    row = msgspec.json.decode(line)
-                    kept = number <= PROMPTS_KEPT
-                    yield Sample(
-                        row["doc"],
-                        row["target"],
-                        row["prediction"],
-                        {metric: row[metric] for metric in metrics},
-                        row["arguments"]["gen_args_0"]["arg_0"] if kept else None,
-                        _output(row) if kept else None,
-                    )
-                except (msgspec.DecodeError, KeyError, TypeError):
-                    raise UserError(f"{path}, line {number}: not a whole sample. Run the task again.") from None
+    def _check_count(self, samples: int) -> None:
+        if samples != self.rows:
+            raise UserError(
+                f"{self._logged} holds {samples} of {self.rows} samples: it was cut short. Run the task again."
+            )
+
+    @property
+    def outcomes(self) -> Outcomes:
+        if not self._kept:
+            self.keep(read_outcomes(self._logged, self.shape, list(self.scores)))
+        return self._kept[0]
+
+    def keep(self, outcomes: Outcomes) -> None:
+        self._check_count(len(outcomes.ids))
+        self._kept[:] = [outcomes]
+
+    def samples(self) -> Iterator[Sample]:
+        count = 0
+        for sample in read_samples(self._logged):
+            count += 1
+            yield sample
+        self._check_count(count)
+
+    def samples_at(self, places: Iterable[int]) -> Iterator[Sample]:
+        return samples_at(self._logged, self.outcomes.offsets, places)
 
     def series(self, metric: str) -> Series:
-        values = {sample.document["id"]: sample.values[metric] for sample in self.samples}
+        values = dict(zip(self.outcomes.ids, self.outcomes.values[metric], strict=True))
         return Series.of(self.spec.population, values, self.spec.family.aggregations[metric])
 
 
-def _output(row: dict[str, Any]) -> str | list[tuple[float, str]]:
-    """The text that was written, or each label that was scored in full, with its log-probability before calibration."""
-    if isinstance(row["resps"][0][0], str):
-        return row["resps"][0][0]
-    labels = dict.fromkeys(request["arg_1"] for request in row["arguments"].values())
-    return [
-        (float(row["resps"][place][0][0]), label.strip())
-        for place, label in enumerate(labels)
-        if place not in row.get("pruned", ())
-    ]
+def given_arguments(file: dict[str, Any]) -> dict[str, Any]:
+    """The model's, which lm-eval stores as a map or as they were typed."""
+    given = file.get("config", {}).get("model_args") or {}
+    return dict(pair.partition("=")[::2] for pair in given.split(",") if pair) if isinstance(given, str) else given
+
+
+def is_run(path: Path) -> bool:
+    return path.is_dir() or _is_results_file(path)
+
+
+def _is_results_file(path: Path) -> bool:
+    """A file of predictions may have such a name too."""
+    try:
+        return bool(_RESULTS_FILE.fullmatch(path.name)) and "configs" in json.loads(path.read_bytes())
+    except (OSError, ValueError, TypeError):
+        return False
 
 
 def results_files(folder: Path) -> list[Path]:
@@ -249,11 +269,27 @@ def results_files(folder: Path) -> list[Path]:
     return sorted(visible, key=lambda path: (path.stem.rpartition("_")[2], path))
 
 
-def read_run(run: Path) -> list[Result]:
-    """Our tasks in a folder or a results file, the oldest first."""
+def read_files(run: Path) -> list[tuple[Path, dict[str, Any]]]:
+    """The results files of a folder, the oldest first, or the one that is named."""
     if not run.exists():
         raise UserError(f"{run} does not exist. Name a folder that was given to --output_path.")
-    results = [result for path in (results_files(run) if run.is_dir() else [run]) for result in _read_file(path)]
+    files = [(path, _read_file(path)) for path in (results_files(run) if run.is_dir() else [run])]
+    files = [(path, file) for path, file in files if isinstance(file, dict) and {"configs", "results"} <= file.keys()]
+    if not files:
+        raise UserError(f"{run} holds no results of lm-eval. Name a folder that was given to --output_path.")
+    return files
+
+
+def _read_file(path: Path) -> Any:
+    try:
+        return json.loads(read_text(path))
+    except (json.JSONDecodeError, RecursionError):
+        raise UserError(f"{path} is not a whole results file. Remove it and run its tasks again.") from None
+
+
+def read_run(run: Path) -> list[Result]:
+    """Our tasks in a folder or a results file, the oldest first."""
+    results = [result for path, file in read_files(run) for result in results_in(path, file)]
     if not results:
         raise UserError(
             f"{run} holds no results of lm-eval-africa's tasks. Name a folder that was given to --output_path."
@@ -261,20 +297,18 @@ def read_run(run: Path) -> list[Result]:
     return results
 
 
-def _read_file(path: Path) -> Iterator[Result]:
-    try:
-        file = json.loads(read_text(path))
-    except (json.JSONDecodeError, RecursionError):
-        raise UserError(f"{path} is not a whole results file. Remove it and run its tasks again.") from None
-    for name, config in file.get("configs", {}).items() if isinstance(file, dict) else ():
-        ours = config.get("metadata", {}).get("africa")
+def results_in(path: Path, file: dict[str, Any]) -> list[Result]:
+    results = []
+    for name, config in file["configs"].items():
+        ours = (config.get("metadata") or {}).get("africa")
         if not (isinstance(ours, dict) and "signature" in ours):
             continue
         is_readable = ours["format"] <= RESULTS_FORMAT
         spec = _catalog(msgspec.json.encode(ours.get("benchmark"))).tasks.get(name) if is_readable else None
         if spec is None:
             raise UserError(f"{path} was written by a later lm-eval-africa. Upgrade to read it.")
-        yield Result(spec, path, file)
+        results.append(Result(spec, path, file))
+    return results
 
 
 @lru_cache

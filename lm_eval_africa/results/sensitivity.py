@@ -40,11 +40,8 @@ class Side(NamedTuple):
 class Spread:
     model: str
     factor: str
-    levels: int
-    mean: float
-    deviation: float
-    low: float
-    high: float
+    # Each level's name and mean score.
+    levels: list[tuple[str, float]]
 
 
 @dataclass(frozen=True)
@@ -71,8 +68,9 @@ def spreads(grid: Grid) -> list[Spread]:
                 alike[cell.spelled(without=(factor,))].append(cell)
             whole = [cells for cells in alike.values() if len(cells) == len(levels) and len({c.run for c in cells}) > 1]
             if whole:
-                means = [fmean(map(grid.score, cells)) for cells in zip(*whole, strict=True)]
-                found.append(Spread(model, factor, len(means), fmean(means), stdev(means), min(means), max(means)))
+                by_level = list(zip(*whole, strict=True))
+                means = [(grid.shown_levels(cells[0])[factor], fmean(map(grid.score, cells))) for cells in by_level]
+                found.append(Spread(model, factor, means))
     return found
 
 
@@ -130,8 +128,10 @@ def tables(grid: Grid) -> list[Table]:
 
 
 def _spread_row(one: Spread) -> list[str]:
-    span = f"{_percent(one.low)} to {_percent(one.high)}"
-    return [one.model or "the model", f"{one.factor} ({one.levels})", _percent(one.mean), _percent(one.deviation), span]
+    means = [mean for _, mean in one.levels]
+    span = f"{_percent(min(means))} to {_percent(max(means))}"
+    over = f"{one.factor} ({len(means)})"
+    return [one.model or "the model", over, _percent(fmean(means)), _percent(stdev(means)), span]
 
 
 def _duel_row(one: Duel, p: float) -> list[str]:

@@ -1,9 +1,10 @@
 """Results gathered into the rows of a table: one model under one set of settings, over languages."""
 
 import math
-from collections import defaultdict
-from collections.abc import Container, Iterable
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 from statistics import fmean
 
@@ -13,13 +14,16 @@ from lm_eval_africa.identity.steps import in_step_order
 from lm_eval_africa.metrics.resampling import bootstrap, combine, point, stderr
 from lm_eval_africa.results import merging
 from lm_eval_africa.results.naming import labels
-from lm_eval_africa.results.runs import Estimate, Result
+from lm_eval_africa.results.runs import Estimate, Result, name_of
 
 
 @dataclass(eq=False)
 class SystemRow:
     results: dict[str, Result]
+    # Its model's name and all that tells it from the family's other rows.
     label: str
+    # The model's name alone, unless another row of the family has that too.
+    name: str
     # Whether another row has other data under the same task's name.
     has_rival_data: bool
 
@@ -28,6 +32,18 @@ class SystemRow:
         return next(iter(self.results.values()))
 
     @property
+    def row(self) -> list[Result]:
+        return list(self.results.values())
+
+    @cached_property
+    def model(self) -> str:
+        return name_of(self.row)
+
+    @property
+    def has_samples(self) -> bool:
+        return all(result.samples_path for result in self.row)
+
+    @cached_property
     def marks(self) -> list[str]:
         """Why these figures are not benchmark scores."""
         results = self.results.values()
@@ -42,26 +58,29 @@ class SystemRow:
         }
         return [mark for mark, applies in found.items() if applies]
 
-    def mean(self, metric: str, languages: Container[str]) -> Estimate | None:
-        """As a group of these languages reports it. None where that takes samples that were not logged."""
-        results = [result for code, result in self.results.items() if code in languages]
-        if len(results) < 2:
-            return results[0].scores[metric] if results else None
+    def mean(self, metric: str, languages: Collection[str]) -> Estimate | None:
+        """As a group of these languages reports it. None if one is missing, or the samples that it takes are."""
+        results = [self.results[code] for code in languages if code in self.results]
+        if len(results) < len(languages) or not all(metric in result.scores for result in results):
+            return None
         scores = [result.scores[metric] for result in results]
+        if len(scores) == 1:
+            return scores[0]
         rows = sum(score.rows for score in scores)
         if len({result.path for result in results}) == 1:
             stored = results[0].group_scores(result.spec for result in results)
             if metric in stored:
                 return stored[metric]._replace(rows=rows)
-        if all(result.samples_path for result in results):
+        is_pooled = self.first.spec.family.aggregations[metric].pooled
+        is_parallel = len({result.spec.population for result in results}) == 1
+        if (is_pooled or is_parallel) and all(result.samples_path for result in results):
             series = [result.series(metric) for result in results]
             return Estimate(point(series), stderr(combine(series, bootstrap(series))), rows)
-        if self.first.spec.family.aggregations[metric].pooled:
+        if is_pooled:
             return None
         errors = [score.stderr for score in scores]
         # Translations err together. Without samples, take them to do so fully, which can only widen the interval.
-        parallel = len({result.spec.population for result in results}) == 1
-        error = fmean(errors) if parallel else math.hypot(*errors) / len(errors)
+        error = fmean(errors) if is_parallel else math.hypot(*errors) / len(errors)
         return Estimate(fmean(score.value for score in scores), error, rows)
 
 
@@ -78,10 +97,12 @@ def _labelled(found: list[list[Result]]) -> list[SystemRow]:
         # Rows that a benchmark's hash shows to be others have a mark of their own.
         if result.is_benchmark or result.settings["split"] != "test":
             versions[result.spec, result.settings["split"]].add(result.settings["data"])
+    namesakes = Counter(map(name_of, found))
     return [
         SystemRow(
             {result.spec.language: result for result in row},
             label,
+            name_of(row) if namesakes[name_of(row)] == 1 else label,
             any(len(versions[result.spec, result.settings["split"]]) > 1 for result in row),
         )
         for row, label in zip(found, labels(found), strict=True)

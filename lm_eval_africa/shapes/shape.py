@@ -43,6 +43,10 @@ class Shape(ABC):
     def benchmark(self) -> Benchmark:
         return self.spec.benchmark
 
+    @property
+    def writes_slots(self) -> bool:
+        return self.spec.family.shape == "slots" and not self.spec.family.ranks
+
     def check(self) -> None:  # noqa: B027
         """Refuse labels, or words for them, that this shape cannot score."""
 
@@ -183,6 +187,20 @@ class Shape(ABC):
     @abstractmethod
     def items(self, document: Document, prediction: Prediction) -> tuple[Items, Items]:
         """Those of the gold answer, and those of the prediction."""
+
+    def label_in(self, prediction: Prediction) -> str:
+        """Its class or intent, or `INVALID`."""
+        return prediction
+
+    def label_alone(self, document: Document, label: str) -> Prediction:
+        """The prediction of this label and nothing else."""
+        return label
+
+    def logged(self, prediction: Prediction, is_refused: bool = False) -> Any:
+        """In the form that it has in a sample."""
+        if isinstance(prediction, str):
+            return prediction
+        return prediction._asdict() | ({"fault": "refused"} if is_refused else {})
 
     def restored(self, logged: Any) -> Prediction:
         """From the form that a prediction has in a sample."""

@@ -66,7 +66,7 @@ def test_each_cell_equals_its_own_run_and_equal_cells_run_once(command, grid, ru
             hflm(tiny), TASK, options, num_fewshot=int(row["num_fewshot"]), fewshot_random_seed=int(row["seed"])
         )
         [stored] = read_run(tmp_path / "out" / row["run"])
-        assert stored.signature == signature(alone, TASK) and len(stored.samples) == 28
+        assert stored.signature == signature(alone, TASK) and len(stored.outcomes.ids) == 28
         assert float(row["ci_low"]) <= float(row["value"]) == pytest.approx(score(alone, TASK, "weighted_f1"))
 
 

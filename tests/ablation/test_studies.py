@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import zlib
 from statistics import fmean, stdev
 from typing import ClassVar
@@ -124,10 +125,9 @@ def test_sensitivity_and_the_difference_between_models(study, command, tmp_path)
 
     by_prompt, by_seed = spreads(Grid.read(tmp_path / "out"))[:2]
     means = [mean(model="weak", prompt=prompt) for prompt in grid["prompt"]]
-    assert (by_prompt.mean, by_prompt.deviation, by_prompt.low) == pytest.approx(
-        (fmean(means), stdev(means), min(means))
-    )
-    assert by_seed.mean == pytest.approx(mean(model="weak", num_fewshot="2")) and "Sensitivity" in printed
+    assert [value for _, value in by_prompt.levels] == pytest.approx(means)
+    assert re.search(rf"weak +prompt \(\d\) +{100 * fmean(means):.1f} +{100 * stdev(means):.1f} ", printed)
+    assert fmean(value for _, value in by_seed.levels) == pytest.approx(mean(model="weak", num_fewshot="2"))
     [overall] = json.loads(command("compare", tmp_path / "out", "--json")[1])["overall"]
     assert 0 < overall["ci_low"] < overall["difference"] == pytest.approx(mean(model="strong") - mean(model="weak"))
     assert (overall["settings"], overall["b_wins"]) == (6, 1) and f"{100 * overall['ci_low']:+.1f}" in printed
@@ -166,11 +166,11 @@ def test_named_levels_are_what_tables_show_and_a_cell_prints_one_line(made_up, c
     assert run.returncode == 0 and len(lines) == 4
     assert lines[3] == "Run 4 of 4 on test: model=mine, words=local, style=chatty"
     lingala, swahili = read_run(tmp_path / "out" / Grid.read(tmp_path / "out").cells[3].run)
-    assert "michezo" in swahili.samples[0].prompt and "michezo" not in lingala.samples[0].prompt
-    assert "system\nBe brief." in lingala.samples[0].prompt
+    in_lingala, in_swahili = (next(result.samples()).prompt for result in (lingala, swahili))
+    assert "michezo" in in_swahili and "michezo" not in in_lingala and "system\nBe brief." in in_lingala
     assert command("report", tmp_path / "out", "-o", tmp_path / "r.md")[0] == 0
     table = (tmp_path / "r.md").read_text()
-    assert table.count("| mine (") == 4 and "mine (0-shot, words local, style chatty)" in table
+    assert table.count("| mine (") == 4 and "mine (words local, style chatty)" in table
 
 
 def test_a_levels_by_language_adds_to_the_top_level_one(study, tmp_path):
@@ -197,10 +197,10 @@ def test_checkpoints_are_ordered_by_their_step(made_up, command, tmp_path):
     assert command("ablate", tmp_path / "grid.yaml", "--output_path", tmp_path / "out")[0] == 0
     grid = Grid.read(tmp_path / "out")
     assert grid.models == ["at 20", "at 500", "at 1000"]
-    assert command("report", *(grid.folder / cell.run for cell in grid.cells[::-1]), "-o", tmp_path / "r.html")[0] == 0
-    page = (tmp_path / "r.html").read_text()
-    data = json.loads(page.partition('id="data">')[2].partition("</script>")[0])
-    assert [point[0] for point in data["scores"][0]["curves"][0]["points"]] == [20, 500, 1000]
+    runs = [grid.folder / cell.run for cell in grid.cells[::-1]]
+    assert re.findall(r"^at \d+", command("report", *runs)[1], re.MULTILINE) == grid.models
+    assert command("report", *runs, "-o", tmp_path / "r.svg", "--figure", "checkpoints")[0] == 0
+    assert re.findall(r'aria-label="step: ([\d,]+)', (tmp_path / "r.svg").read_text()) == ["20", "500", "1,000"]
 
 
 @pytest.mark.parametrize(

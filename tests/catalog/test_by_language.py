@@ -20,7 +20,7 @@ def test_one_map_makes_one_row_and_one_export_and_another_map_does_not(made_up, 
     other = save(tmp_path / "other", noisy(3), [SWA], {"by_language": {"swa": {"prompt": "question"}}})
     for runs, rows in ([a, b], 1), ([a, other], 2):
         assert command("report", *runs, "-o", tmp_path / "r.md")[0] == 0
-        assert (tmp_path / "r.md").read_text().count("| m (") == rows
+        assert (tmp_path / "r.md").read_text().count("| m ") == rows
         assert command("export", "model-card", *runs, "-o", tmp_path / "card.md")[0] == (0 if rows == 1 else 2)
 
 

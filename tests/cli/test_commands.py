@@ -22,9 +22,11 @@ def test_preview_prints_the_prompt_that_a_run_sends(command, sampler):
 def test_the_light_commands_import_neither_torch_nor_lm_eval(tmp_path):
     run = str(save(tmp_path / "run", noisy(3), ["massive_sample"]))
     lines = [["preview", "massive_sample"], ["compare", run, run], ["report", run, "-o", f"{tmp_path}/r.html"]]
-    code = f"import sys; from lm_eval_africa.cli import main; print(*map(main, {lines}), "
+    lines.append(["score", run, "--output_path", f"{tmp_path}/again"])
+    code = f"import sys, lm_eval_africa as africa; from lm_eval_africa.cli import main; print(*map(main, {lines}), "
+    code += f"len(africa.scores({run!r})), len(africa.examples({run!r})), len(africa.compare({run!r}, {run!r})), "
     code += "{'torch', 'lm_eval'} & set(sys.modules))"
-    assert process(sys.executable, "-c", code).stdout.endswith("0 0 0 set()\n")
+    assert process(sys.executable, "-c", code).stdout.endswith("0 0 0 0 5 24 2 set()\n")
 
 
 def test_every_argument_has_help():

@@ -2,7 +2,7 @@ import json
 import zipfile
 
 import pytest
-from support import plan, read_lines
+from support import noisy, plan, read_lines, save
 
 from lm_eval_africa.results.runs import read_run
 
@@ -109,7 +109,7 @@ def test_half_a_surrogate_pair_is_scored_and_saved_wherever_it_stands(scored, tm
     outputs = ["Other \ud83d qa_maths", '{"intent": "qa_maths", "tags": "\\ud83d"}', "\\ud83d 😀 qa_maths"]
     rows = [{"id": row["id"], "output": outputs[int(row["id"]) % 3]} for row in plan("massive_sample").documents]
     assert scored("p.jsonl", "\n".join(map(json.dumps, rows)), "massive_sample")[0] == 0
-    written = {sample.output for sample in read_run(tmp_path / "run")[0].samples}
+    written = {sample.output for sample in read_run(tmp_path / "run")[0].samples()}
     assert written == {"Other \ufffd qa_maths", *outputs[1:]}
 
 
@@ -118,3 +118,37 @@ def test_pairs_take_the_split_as_an_option_too(command, tmp_path):
     assert command(*words)[0] == 0 and len(read_lines(tmp_path / "pairs.jsonl")) == 7
     status, _, errors = command(*words, "--split", "test")
     assert status == 2 and "disagree" in errors
+
+
+def test_a_pilot_pairs_with_a_limited_run(made_up, command, tmp_path):
+    tasks = ["masakhanews_lin_gen", "masakhanews_lug_gen"]
+    assert command("pairs", *tasks, "--split", "test", "--limit", 9, "-o", tmp_path / "pairs.jsonl")[0] == 0
+    rows = [pair | {"output": pair["target"]} for pair in read_lines(tmp_path / "pairs.jsonl")]
+    (tmp_path / "results.json").write_text("\n".join(map(json.dumps, rows[::-1])))
+    words = ["score", tmp_path / "results.json", "--tasks", "masakhanews_all_gen", "--output_path", tmp_path / "pilot"]
+    assert "--partial scores the others" in command(*words)[2]
+    status, _, errors = command(*words, "--partial")
+    found = [(one.spec.name, one.rows, one.is_partial, one.scores["acc"].value) for one in read_run(tmp_path / "pilot")]
+    assert status == 0 and found == [(task, 9, True, 1) for task in tasks] and "only some rows" in errors
+    assert command("compare", tmp_path / "pilot", save(tmp_path / "run", noisy(2), tasks, limit=9))[0] == 0
+    assert "cannot be exported" in command("export", "model-card", tmp_path / "pilot", "-o", tmp_path / "card.md")[2]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("id,output\n1,sports\n999,sports\n", "unknown ids: 999"),
+        ("id,output,language\n1,sports,lin\n", "has no row of"),
+    ],
+)
+def test_a_pilot_is_still_checked(command, tmp_path, text, message):
+    (tmp_path / "p.csv").write_text(text)
+    status, _, errors = command(
+        "score", tmp_path / "p.csv", "--tasks", TASK, "--partial", "--output_path", tmp_path / "run"
+    )
+    assert status == 2 and message in errors
+
+
+def test_a_file_needs_its_tasks(command, tmp_path):
+    (tmp_path / "p.csv").write_text(CSV)
+    assert "--tasks" in command("score", tmp_path / "p.csv", "--output_path", tmp_path / "run")[2]

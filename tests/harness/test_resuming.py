@@ -45,7 +45,7 @@ def test_a_killed_run_resumes_equals_an_unbroken_one_and_is_exported(made_up, co
     assert [path.name for path in (tmp_path / "runs").iterdir()] == [".__ckpt"]
     assert command("run", *words, "whole")[0] == 0
     assert saved("runs") == saved("whole")
-    assert command("report", "runs", "-o", "table.md")[0] == 0 and "./ckpt" in (tmp_path / "table.md").read_text()
+    assert command("report", "runs", "-o", "table.md")[0] == 0 and "| ckpt " in (tmp_path / "table.md").read_text()
     assert command("export", "model-card", "runs", "-o", "ckpt/README.md")[0] == 0
 
 

@@ -7,7 +7,8 @@ import shutil
 import pytest
 from huggingface_hub import ModelCard
 
-from lm_eval_africa.results.runs import results_files
+import lm_eval_africa
+from lm_eval_africa.results.runs import read_run, results_files
 
 
 @pytest.fixture
@@ -30,11 +31,21 @@ def test_every_stored_score_is_reported_and_compared(stored, command, tmp_path, 
     assert command("report", stored / name, "-o", tmp_path / "r.html")[0] == 0
     assert command("report", stored / name, "-o", tmp_path / "r.md")[0] == 0
     scores = list(primary_scores(stored / name))
+    frame = lm_eval_africa.scores(stored / name)
+    assert sorted(frame[frame.primary].value) == sorted(value for *_, value in scores)
     assert len(scores) == count
     for path, task, _, value in scores:
-        assert f" {100 * value:.1f} (" in (tmp_path / "r.md").read_text()
+        assert f"{100 * value:.1f}" in (tmp_path / "r.html").read_text().partition("<script")[0]
         compared = json.loads(command("compare", path, path, "--json")[1])["tasks"]
         assert [row["a"] for row in compared if row["task"] == task] == [pytest.approx(value, abs=1e-12)]
+
+
+@pytest.mark.parametrize("name", ["demo", "slots"])
+def test_a_stored_run_is_read_again_as_the_same_system(stored, command, tmp_path, name):
+    assert command("score", stored / name, "--output_path", tmp_path)[0] == 0
+    for old, new in zip(read_run(stored / name), read_run(tmp_path), strict=True):
+        assert new.identity == old.identity and new.scores == old.scores
+        assert new.settings["version"] == (1 if new.spec.family.ranks else 2)
 
 
 def test_a_stored_run_is_exported_with_its_scores_and_signature(stored, command, tmp_path):
@@ -63,4 +74,4 @@ def test_ablating_into_a_stored_grid_destroys_nothing(stored, command, tiny, tmp
     command("report", folder / "format-1", "-o", tmp_path / "after.md")
     assert (tmp_path / "after.md").read_text() == (tmp_path / "before.md").read_text()
     command("report", folder, "-o", tmp_path / "both.md")
-    assert all(part in (tmp_path / "both.md").read_text() for part in ("47.3 (42.9–51.7)", "sample rows"))
+    assert all(part in (tmp_path / "both.md").read_text() for part in (" 47.3 ", "43.0–51.7", "sample rows"))

@@ -7,6 +7,7 @@ from typing import Any
 
 from lm_eval_africa.catalog.names import Catalog, split_names
 from lm_eval_africa.errors import InterruptedRunError, UserError
+from lm_eval_africa.harness import summary
 from lm_eval_africa.harness.patches import hiding
 from lm_eval_africa.harness.patches.saving import Saving
 
@@ -18,7 +19,8 @@ def execute(original: Callable[..., None], cli: Any, args: Any) -> None:
         sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)
     Saving.latest, Saving.is_only_reader = None, True
     try:
-        original(cli, args)
+        with summary.printed_afterwards():
+            original(cli, args)
         _check_saved()
     except UserError as error:
         print(f"lm-eval-africa: {error}", file=sys.stderr)

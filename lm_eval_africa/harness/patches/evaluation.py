@@ -10,6 +10,7 @@ from lm_eval.api.model import CachingLM
 
 from lm_eval_africa.documents import Document, digest
 from lm_eval_africa.errors import UserError
+from lm_eval_africa.harness import summary
 from lm_eval_africa.harness.answering.answering import Answering
 from lm_eval_africa.harness.backends import other_tasks
 from lm_eval_africa.harness.backends.models import DocumentModel
@@ -58,6 +59,7 @@ def evaluate(original: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
         add_error_bars(results, ours, groups)
         for name, task in ours.items():
             samples.finish(results.get("samples", {}).get(name, []), task, session.only_saves_samples)
+        summary.note(results, ours.values())
         hiding.from_tasks(results, scrub)
     return results
 

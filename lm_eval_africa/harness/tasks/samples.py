@@ -13,11 +13,11 @@ def finish(samples: list[Sample], task: AfricaTask, may_stay_packed: bool) -> No
         predicted = task.prediction(sample["filtered_resps"])
         if reason := task.refusals.get(sample["doc"]["id"]):
             sample["refusal"] = f"refused: {reason}"
-        sample["prediction"] = predicted if isinstance(predicted, str) else predicted._asdict()
-        if reason and not isinstance(predicted, str):
-            sample["prediction"]["fault"] = "refused"
+        sample["prediction"] = task.plan.shape.logged(predicted, is_refused=bool(reason))
         if sample.get("invalid"):
-            sample["cause"] = task.cause(sample)
+            sample["cause"] = task.cause(
+                sample["doc"], sample["arguments"][0][1], sample["resps"][0][0], bool(sample.get("cut_off"))
+            )
         if not may_stay_packed:
             sample.update(unpacked(sample))
     # In one order for any number of processes.

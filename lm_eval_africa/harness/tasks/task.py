@@ -12,7 +12,7 @@ import numpy as np
 from lm_eval.api.instance import Instance
 from lm_eval.api.task import ConfigurableTask
 
-from lm_eval_africa.answers import Answer, final_text
+from lm_eval_africa.answers import Answer
 from lm_eval_africa.catalog.options import merged_metadata
 from lm_eval_africa.catalog.tasks import DIAGNOSTICS, Spec
 from lm_eval_africa.documents import Document
@@ -23,7 +23,7 @@ from lm_eval_africa.identity.system import System
 from lm_eval_africa.prompting.building import Builder, Prompt
 from lm_eval_africa.prompting.caps import CAP_NAMES
 from lm_eval_africa.prompting.plan import Plan
-from lm_eval_africa.prompting.replies import Reading, read
+from lm_eval_africa.prompting.replies import Reading, read, reply_form
 from lm_eval_africa.prompting.settings import DEFAULT_SEED, ModelView, RunSettings, shot_count
 from lm_eval_africa.prompting.signature import RESULTS_FORMAT, protocol, signature
 from lm_eval_africa.shapes.shape import INVALID, Cause, Prediction
@@ -80,6 +80,8 @@ class AfricaTask(ConfigurableTask):
         self.refusals: dict[str, str] = {}
         # Set on the first rank: each metric's per-example values by id.
         self.values: dict[str, dict[str, Any]] = {}
+        # By id, the label of each row that this process has scored.
+        self.predicted: dict[str, str] = {}
         [filters] = settings["filter_list"]
         # Not the bound method: lm-eval copies the config, and would copy the plan with it.
         reader = {"read": lambda document, text: plan.shape.read(document, text)}
@@ -150,7 +152,7 @@ class AfricaTask(ConfigurableTask):
         generation = generation and as_done(generation)
         run = RunSettings(shot_count(self.config.num_fewshot), self.seed, system_instruction, multiturn, generation)
         self._builder = Builder(self.plan, run, model)
-        self._scored, self.system = scored, system.called(self.plan.options.name)
+        self.scored, self.predicted, self.system = scored, {}, system.called(self.plan.options.name)
         self.protocol = protocol(self._builder, scored)
 
     @property
@@ -237,24 +239,21 @@ class AfricaTask(ConfigurableTask):
         scores = scores - sum(priors)
         return INVALID if scores.max() == -math.inf else list(self.plan.shape.words)[scores.argmax()]
 
-    def cause(self, sample: Mapping[str, Any]) -> Cause:
-        """Why a logged answer is invalid."""
-        if sample["doc"]["id"] in self.refusals:
+    def cause(self, document: Document, settings: Any, reply: Any, is_cut_off: bool) -> Cause:
+        """Why an answer is invalid."""
+        if document["id"] in self.refusals:
             return "refused"
         if self.plan.spec.family.ranks:
             return "no label"
-        stop = None if sample["arguments"][0][1]["until"] else self.own_stop
-        reading = read(self.plan.shape, self.builder.model, sample["doc"], sample["resps"][0][0], False, stop)
-        if sample.get("cut_off") or reading.answer is None:
-            return "cut off"
-        if not final_text(reading.answer):
-            return "empty"
-        return self.plan.shape.cause(sample["doc"], reading.answer) or "no label"
+        stop = None if settings["until"] else self.own_stop
+        return read(self.plan.shape, self.builder.model, document, reply, is_cut_off, stop).cause
 
     def process_results(self, doc: Document, results: Sequence[Any]) -> dict[str, Any]:
         if self.predict_only:
             return {"bypass": 0}
-        values = self.plan.shape.values(doc, self.prediction(results))
+        prediction = self.prediction(results)
+        self.predicted[doc["id"]] = self.plan.shape.label_in(prediction)
+        values = self.plan.shape.values(doc, prediction)
         if doc["id"] in self._prompts:
             values |= self._prompts[doc["id"]].diagnostics
         return {metric: values[metric] for metric in self._aggregation_list if metric in values}
@@ -277,7 +276,7 @@ class AfricaTask(ConfigurableTask):
 
     def _aggregate(self, metric: str, values: Sequence[Any]) -> float:
         """Keep the values for the error bars. lm-eval hands them over rank by rank."""
-        ids = [row["id"] for rank in range(self._world_size) for row in self._scored[rank :: self._world_size]]
+        ids = [row["id"] for rank in range(self._world_size) for row in self.scored[rank :: self._world_size]]
         self.values[metric] = dict(zip(ids, values, strict=True))
         return self._aggregation_list[metric](values)
 
@@ -300,6 +299,8 @@ class AfricaTask(ConfigurableTask):
             "settings": self.protocol,
             "benchmark_data": self.plan.is_benchmark,
         }
+        if not self.plan.spec.family.ranks:
+            config["metadata"]["africa"]["replies"] = reply_form(self.builder.model, self.own_stop)
         if self.plan.by_language:
             config["metadata"]["africa"]["by_language"] = self.plan.by_language
         if not self.plan.spec.benchmark.is_built_in:

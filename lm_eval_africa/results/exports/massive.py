@@ -35,7 +35,7 @@ def evalai(results: Sequence[Result], output: Path) -> None:
 def _lines(results: Sequence[Result]) -> Iterator[str]:
     for result in results:
         if result.spec.language in result.spec.benchmark.members["paper"]:
-            for sample in result.samples:
+            for sample in result.samples():
                 row = submission_row(sample.document, Annotation(**sample.prediction))
                 yield json.dumps(row, ensure_ascii=False) + "\n"
 

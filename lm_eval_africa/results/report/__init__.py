@@ -1,1 +1,1 @@
-"""The report: one HTML file that opens offline, or the main table for a paper."""
+"""`report`: runs as a page, a table or a figure."""

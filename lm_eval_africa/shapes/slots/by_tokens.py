@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import groupby
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from lm_eval_africa.documents import Document, comparable
@@ -12,7 +12,7 @@ from lm_eval_africa.files.reading import Record
 from lm_eval_africa.shapes.shape import Items
 from lm_eval_africa.shapes.slots.alignment import align
 from lm_eval_africa.shapes.slots.gold import is_marked_text
-from lm_eval_africa.shapes.slots.shape import Slots
+from lm_eval_africa.shapes.slots.shape import Found, Slots
 from lm_eval_africa.shapes.slots.tokens import OTHER, SPAN, Span, bracketed, marked, runs, tagged, words_of
 
 
@@ -99,17 +99,31 @@ class SlotsByTokens(Slots):
         return values
 
     def items(self, document: Document, prediction: Annotation) -> tuple[Items, Items]:
-        gold: Items = Counter((span.slot, span) for span in runs(document["tags"].split()))
-        predicted: Items = Counter((span.slot, span) for span in runs(prediction.tags.split()))
-        predicted.update((slot.strip(), words) for slot, words in SPAN.findall(prediction.strays))
-        return gold, predicted
+        predicted = _items_of(prediction.tags) + tuple(stray.item for stray in _strays(prediction))
+        return Counter(_items_of(document["tags"])), Counter(predicted)
 
-    def pieces(self, document: Document, prediction: Annotation | None) -> list[tuple[str, str]]:
+    def found(self, document: Document, prediction: Annotation | None) -> list[Found]:
         tags = prediction.tags if prediction else document["tags"]
-        stretches = groupby(zip(document["tokens"].split(), tags.split(), strict=True), key=lambda pair: pair[1])
-        pieces = [(" ".join(token for token, _ in stretch), tag) for tag, stretch in stretches]
-        strays = SPAN.findall(prediction.strays) if prediction else []
-        return pieces + [(words.strip(), f"{slot.strip()}, not in the text") for slot, words in strays]
+        quoted = words_of(document["utt"], document["tokens"].split(), tags.split())
+        in_the_text = [
+            Found(slot, words, span) for (_, span), (slot, words) in zip(_items_of(tags), quoted, strict=True)
+        ]
+        return in_the_text + (_strays(prediction) if prediction else [])
+
+    def label_alone(self, document: Document, label: str) -> Annotation | str:
+        return (
+            label if self.spec.family.ranks else Annotation(label, " ".join(OTHER for _ in document["tokens"].split()))
+        )
+
+
+# Many utterances have the same tags.
+@lru_cache(maxsize=2**14)
+def _items_of(tags: str) -> tuple[tuple[str, object], ...]:
+    return tuple((span.slot, span) for span in runs(tags.split()))
+
+
+def _strays(prediction: Annotation) -> list[Found]:
+    return [Found(slot.strip(), words.strip(), words) for slot, words in SPAN.findall(prediction.strays)]
 
 
 def _bare(text: str) -> str:

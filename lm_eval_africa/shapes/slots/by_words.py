@@ -4,7 +4,7 @@ import json
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from lm_eval_africa.documents import Document, wording
 from lm_eval_africa.files.reading import Record
 from lm_eval_africa.shapes.shape import Items
 from lm_eval_africa.shapes.slots import grammars
-from lm_eval_africa.shapes.slots.shape import Slots
+from lm_eval_africa.shapes.slots.shape import Found, Slots
 from lm_eval_africa.shapes.slots.tokens import Span, marked, tags_of, words_of
 
 _MARKUP = re.compile(r"[\[\]{}<>`\\]")
@@ -84,12 +84,13 @@ class SlotsByWords(Slots):
         return Listing(statement.intent, quoted, fault)
 
     def items(self, document: Document, prediction: Listing) -> tuple[Items, Items]:
-        return _counted(self.quoted(document)), _counted(prediction.spans)
+        gold, predicted = self.found(document, None), self.found(document, prediction)
+        return Counter(span.item for span in gold), Counter(span.item for span in predicted)
 
-    def pieces(self, document: Document, prediction: Listing | None) -> list[tuple[str, str]]:
-        return [(words, slot) for slot, words in (prediction.spans if prediction else self.quoted(document))]
+    def found(self, document: Document, prediction: Listing | None) -> list[Found]:
+        """Letter case and Unicode form do not count."""
+        quoted = prediction.spans if prediction else self.quoted(document)
+        return [Found(slot, words, unicodedata.normalize("NFC", words).casefold()) for slot, words in quoted]
 
-
-def _counted(quoted: Iterable[tuple[str, str]]) -> Items:
-    """Letter case and Unicode form do not count."""
-    return Counter((slot, unicodedata.normalize("NFC", words).casefold()) for slot, words in quoted)
+    def label_alone(self, document: Document, label: str) -> Listing | str:
+        return label if self.spec.family.ranks else Listing(label, [])

@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from lm_eval_africa.catalog.benchmark import by_spelling
 from lm_eval_africa.documents import Document, label_key
@@ -19,6 +19,17 @@ _USUAL_SPANS = 4
 # The longest label in tokens is taken to be among this many that are longest in characters.
 _LONGEST_LABELS = 4
 _CAUSES: dict[str, Cause | None] = {"": None, UNKNOWN_TAG: "unknown label", SEVERAL: "several labels"}
+
+
+class Found(NamedTuple):
+    slot: str
+    words: str
+    # Equal for two spans of one slot that count as the same.
+    key: object
+
+    @property
+    def item(self) -> tuple[str, object]:
+        return self.slot, self.key
 
 
 class Slots(Shape):
@@ -42,8 +53,8 @@ class Slots(Shape):
         """The pieces of the utterance that a span holds whole, and in GBNF what stands between two."""
 
     @abstractmethod
-    def pieces(self, document: Document, prediction: Prediction | None) -> list[tuple[str, str]]:
-        """Stretches of text, each with its slot or `OTHER`: those of a prediction, or else the gold ones."""
+    def found(self, document: Document, prediction: Prediction | None) -> list[Found]:
+        """The spans of a prediction, or else the gold ones."""
 
     def document(self, record: Record, language: str, is_labelled: bool) -> Document:
         columns = self.benchmark.columns_by_code[language]
@@ -189,6 +200,15 @@ class Slots(Shape):
             "slot_f1": (right, predicted.total() - right, gold.total() - right),
             "invalid": float(bool(prediction.fault)),
         }
+
+    def label_in(self, prediction: Prediction) -> str:
+        intent = prediction if isinstance(prediction, str) else prediction.intent
+        return intent if intent in self.words else INVALID
+
+    def spelled(self, document: Document, prediction: Prediction | None) -> str:
+        """In the format `spans`. With no prediction, the gold answer."""
+        spans = [f"[{span.slot} : {span.words}]" for span in self.found(document, prediction)]
+        return " ".join([self.label_in(prediction) if prediction else document["intent"], *spans])
 
     def restored(self, logged: Any) -> Prediction:
         if isinstance(logged, str):
