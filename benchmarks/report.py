@@ -43,7 +43,7 @@ def write_runs(folder: Path, task: str, count: int) -> None:
 
 
 def measure(words: list[str]) -> tuple[float, float]:
-    """Seconds and GB of one command."""
+    """Seconds, and the GB of its largest process."""
     start = time.perf_counter()
     command = [str(Path(sys.executable).with_name("lm-eval-africa")), *words]
     _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL).pid, 0)
@@ -68,6 +68,7 @@ if __name__ == "__main__":
     size = sum(len(path.read_bytes()) for run in runs for path in Path(run).rglob("*.json*"))
     reading = time.perf_counter() - start
     print(f"Reading their {size / 1e9:.1f} GB takes {reading:.1f} s.")
+    print(f"compare of two: {measure(['compare', *runs[:2]])[0]:.1f} s")
     with tempfile.TemporaryDirectory() as out:
         for form in ("", "csv", "tex", "pdf", "html"):
             seconds, memory = measure(["report", *runs, *(["-o", f"{out}/report.{form}"] if form else [])])

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from lm_eval_africa.documents import SAMPLE
 from lm_eval_africa.metrics.cautions import Seen, cautions
-from lm_eval_africa.metrics.resampling import Series, bootstrap, combine, interval, point, stderr
+from lm_eval_africa.metrics.resampling import Series, bootstrap, combine, error_of_mean, interval, point, stderr
 from lm_eval_africa.shapes.shape import INVALID
 
 if TYPE_CHECKING:
@@ -49,7 +49,9 @@ def note(results: Mapping[str, Any], tasks: Iterable["AfricaTask"]) -> None:
     for task in tasks:
         if task.values:
             spec = task.plan.spec
-            families[spec.family, spec.language == SAMPLE, task.plan.options.split].append(task)
+            families[
+                spec.family, spec.language == SAMPLE, task.plan.options.split, task.protocol["num_fewshot"]
+            ].append(task)
     for alike in families.values():
         head, *rest = _of_one_family(results["results"], alike)
         lines.append(head)
@@ -61,7 +63,7 @@ def _of_one_family(stored: Mapping[str, Any], tasks: Sequence["AfricaTask"]) -> 
     metric = family.primary
     series = [Series.of(task.plan.spec.population, task.values[metric], family.aggregations[metric]) for task in tasks]
     value = point(series)
-    low, high = interval(value, stderr(combine(series, bootstrap(series))), sum(len(one.ids) for one in series))
+    low, high = interval(value, _error(stored, tasks, series), sum(len(one.ids) for one in series))
     score = f"{metric} {100 * value:.1f} (95% interval {100 * low:.1f} to {100 * high:.1f})"
     seen = {task.plan.spec.language: _seen(task, stored[task.task_name]) for task in tasks}
     if len(tasks) == 1:
@@ -70,6 +72,18 @@ def _of_one_family(stored: Mapping[str, Any], tasks: Sequence["AfricaTask"]) -> 
         by_language = {code: one.scores[metric] for code, one in seen.items()}
         lines = [f"{family.task('*')}: {score}, the mean of {len(tasks)} languages", _listed(by_language)]
     return lines + _why_no_benchmark_score(tasks) + cautions(seen)
+
+
+def _error(stored: Mapping[str, Any], tasks: Sequence["AfricaTask"], series: Sequence[Series]) -> float:
+    """The one that a report gives."""
+    family, specs = tasks[0].plan.spec.family, {task.plan.spec for task in tasks}
+    key = f"{family.primary}_stderr,none"
+    for group, members in family.groups.items():
+        if set(members) == specs and key in stored.get(group, {}):
+            return stored[group][key]
+    if series[0].aggregation.pooled or family.benchmark.parallel:
+        return stderr(combine(series, bootstrap(series)))
+    return error_of_mean([stored[task.task_name][key] for task in tasks])
 
 
 def _listed(scores: Mapping[str, float]) -> str:

@@ -1,9 +1,8 @@
 """What a reader must know before trusting a score."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
-from statistics import fmean
 
 from lm_eval_africa.errors import first_few
 
@@ -11,6 +10,7 @@ from lm_eval_africa.errors import first_few
 _MANY = 0.1
 # A system has collapsed if one or two labels make this share of its answers, and far less of the gold ones.
 _NEARLY_ALL, _FAR_LESS, _FEWEST_ANSWERS = 0.95, 0.15, 10
+_CASES_NAMED = 4
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,8 @@ def cautions(by_language: Mapping[str, Seen]) -> list[str]:
         return {code: seen for code, seen in by_language.items() if seen.scores.get(metric, 0) >= _MANY}
 
     def share(metric: str, among: Mapping[str, Seen]) -> str:
-        return f"{fmean(seen.scores[metric] for seen in among.values()):.0%}"
+        shares = [seen.scores[metric] for seen in among.values()]
+        return " to ".join(dict.fromkeys(f"{end:.0%}" for end in (min(shares), max(shares))))
 
     def where(codes: Collection[str]) -> str:
         if len(by_language) == 1:
@@ -45,12 +46,16 @@ def cautions(by_language: Mapping[str, Seen]) -> list[str]:
         causes = sum((seen.causes for seen in invalid.values()), Counter())
         main_cause = f" Main cause: {causes.most_common(1)[0][0]}." if causes else ""
         found.append(f"{share('invalid', invalid)} of the answers are invalid{where(invalid)}.{main_cause}")
-    favourites = {code: labels for code, seen in by_language.items() if (labels := _only_labels(seen))}
-    if favourites:
-        counts = Counter(label for labels in favourites.values() for label in labels)
-        named = first_few((label for label, _ in counts.most_common()), 4)
-        number = "one label" if max(map(len, favourites.values())) == 1 else "one or two labels"
-        found.append(f"The model predicts almost only {number} ({named}){where(favourites)}.")
+    collapsed = defaultdict(list)
+    for code, seen in by_language.items():
+        if labels := _only_labels(seen):
+            collapsed[" or ".join(sorted(labels))].append(code)
+    if collapsed:
+        cases = [
+            f"{labels}{where(codes)}" for labels, codes in sorted(collapsed.items(), key=lambda case: -len(case[1]))
+        ]
+        more = "; and so on" if cases[_CASES_NAMED:] else ""
+        found.append(f"The model predicts almost only one or two labels: {'; '.join(cases[:_CASES_NAMED])}{more}.")
     return found
 
 

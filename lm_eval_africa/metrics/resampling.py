@@ -70,6 +70,11 @@ def stderr(draws: Array) -> float:
     return float(np.std(draws, ddof=1))
 
 
+def error_of_mean(errors: Sequence[float]) -> float:
+    """Of tasks that are independent of each other."""
+    return math.hypot(*errors) / len(errors)
+
+
 def interval(value: float, error: float, rows: int) -> tuple[float, float]:
     """A 95% Wilson interval, at the sample size that the standard error implies.
 

@@ -8,7 +8,10 @@ import numpy as np
 import scipy
 
 from lm_eval_africa.metrics.aggregations import Array
-from lm_eval_africa.metrics.resampling import Series, holm, swapped_totals, two_sided_p
+from lm_eval_africa.metrics.resampling import PERMUTATIONS, Series, holm, swapped_totals, two_sided_p
+
+# In standard deviations. By Hoeffding's bound, a swap reaches this far three times in a hundred million.
+_OUT_OF_REACH = 6
 
 
 class Contender(NamedTuple):
@@ -29,23 +32,34 @@ def against_the_first(contests: Sequence[Sequence[Contender]]) -> list[list[floa
     number a row where F1 takes three for each label. It is exact for a mean, and nearly so for F1.
     """
     effects = [[_row_effects(first.series, other.series) for other in others] for first, *others in contests]
-    moved = iter(swapped_totals([one for of_a_contest in effects for of_a_pair in of_a_contest for one in of_a_pair]))
+    swap_tests = iter(_swap_tests([of_a_pair for of_a_contest in effects for of_a_pair in of_a_contest]))
     found = []
-    for contest, of_the_contest in zip(contests, effects, strict=True):
+    for contest in contests:
         (of_the_first, *of_the_others), freedom = _seed_variances(contest)
         p_values = []
-        for of_the_pair, of_the_other in zip(of_the_contest, of_the_others, strict=True):
-            value = float(sum(one.counts.sum() for one in of_the_pair))
-            swapped = value - 2 * np.sum([next(moved)[:, 0] for _ in of_the_pair], axis=0)
-            p = two_sided_p(swapped, value)
+        for of_the_other in of_the_others:
+            value, of_rows, p = next(swap_tests)
             if of_seeds := of_the_first + of_the_other:
                 # The seeds could have been others too. Satterthwaite: few of them give a poor estimate of their spread.
-                variance = swapped.var() + of_seeds
+                variance = of_rows + of_seeds
                 tail = scipy.special.stdtr(freedom * (variance / of_seeds) ** 2, -abs(value) / np.sqrt(variance))
                 p = max(p, 2 * float(tail))
             p_values.append(p)
         found.append(holm(p_values))
     return found
+
+
+def _swap_tests(pairs: Sequence[Sequence[Series]]) -> list[tuple[float, float, float]]:
+    """From each pair's row effects: the difference, its variance under swaps, and p."""
+    values = [float(sum(one.counts.sum() for one in effects)) for effects in pairs]
+    variances = [float(sum((one.counts**2).sum() for one in effects)) for effects in pairs]
+    p_values = [1 / (PERMUTATIONS + 1)] * len(pairs)
+    in_doubt = [place for place, value in enumerate(values) if abs(value) <= _OUT_OF_REACH * variances[place] ** 0.5]
+    moved = iter(swapped_totals([one for place in in_doubt for one in pairs[place]]))
+    for place in in_doubt:
+        swapped = values[place] - 2 * np.sum([next(moved)[:, 0] for _ in pairs[place]], axis=0)
+        p_values[place] = two_sided_p(swapped, values[place])
+    return list(zip(values, variances, p_values, strict=True))
 
 
 def _row_effects(first: Sequence[Series], second: Sequence[Series]) -> list[Series]:

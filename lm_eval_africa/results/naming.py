@@ -3,11 +3,14 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import TypeVar
 
 from lm_eval_africa.documents import digest
 from lm_eval_africa.prompting.signature import spelled
 from lm_eval_africa.results.runs import Result, differing, name_of
 
+T = TypeVar("T")
 Row = Sequence[Result]
 
 OF_SHOTS = frozenset({"sampler", "shot_language", "shot_words", "multiturn", "seed"})
@@ -62,15 +65,23 @@ def _said(name: str, value: str) -> str:
 
 
 def told_apart(labels: Sequence[str], rows: Sequence[Row]) -> list[str]:
-    """Equal labels get the first of the suffixes in which their rows differ."""
-    for suffix in _SUFFIXES:
+    return with_suffixes(labels, rows, _SUFFIXES)
+
+
+def with_suffixes(labels: Sequence[str], items: Sequence[T], suffixes: Iterable[Callable[[T], str]]) -> list[str]:
+    """Equal labels get the first of the suffixes in which their items differ."""
+    for suffix in suffixes:
         seen = defaultdict(set)
-        for label, row in zip(labels, rows, strict=True):
-            seen[label].add(suffix(row))
-        labels = [
-            label + suffix(row) if len(seen[label]) > 1 else label for label, row in zip(labels, rows, strict=True)
-        ]
+        for label, item in zip(labels, items, strict=True):
+            seen[label].add(suffix(item))
+        pairs = zip(labels, items, strict=True)
+        labels = [label + suffix(item) if len(seen[label]) > 1 else label for label, item in pairs]
     return list(labels)
+
+
+def in_folder(results_file: Path) -> str:
+    """That of --output_path, by its name alone, since a page may be published."""
+    return f" in {results_file.resolve().parent.parent.name}"
 
 
 def short_names(names: Iterable[str], chosen: Iterable[str] = ()) -> dict[str, str]:
@@ -123,7 +134,7 @@ def _varied_in_protocol(heads: Sequence[Result]) -> set[str]:
 
 _SUFFIXES: list[Callable[[Row], str]] = [
     lambda row: f" #{row[0].setup['fingerprint']}" if "fingerprint" in row[0].setup else "",
-    lambda row: f", {sum(result.rows for result in row):,} rows" if row[0].is_partial else "",
-    lambda row: f" in {row[0].path.parent}",
+    lambda row: f", {max(result.rows for result in row):,} rows" if row[0].is_partial else "",
+    lambda row: in_folder(row[0].path),
     lambda row: f", {row[0].path.name}",
 ]

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -15,7 +15,8 @@ from lm_eval_africa.documents import digest
 from lm_eval_africa.identity.arguments import deciding, shown_name
 from lm_eval_africa.metrics.aggregations import AGGREGATIONS
 from lm_eval_africa.metrics.resampling import Series
-from lm_eval_africa.results.runs import Estimate, Result, given_arguments, results_in
+from lm_eval_africa.results.naming import in_folder, with_suffixes
+from lm_eval_africa.results.runs import Estimate, Result, given_arguments, name_of, results_in
 from lm_eval_africa.results.samples import decoded, samples_file
 
 _NAMES_A_SHARE = re.compile(r"acc|f1|exact_match")
@@ -83,8 +84,11 @@ class OtherResult:
 
     @cached_property
     def scores(self) -> dict[str, Estimate]:
-        """A metric's name ends in its filter's, if it has one. An unknown standard error is NaN."""
-        return {metric: Estimate(*numbers, self.rows) for metric, numbers in _scores(self.file, self.name).items()}
+        """In the order of the task's file. A name ends in its filter's, if any. An unknown standard error is NaN."""
+        stored = _scores(self.file, self.name)
+        places = {entry.get("metric"): place for place, entry in enumerate(self._config.get("metric_list") or [])}
+        metrics = sorted(stored, key=lambda metric: places.get(metric.partition(",")[0], len(places)))
+        return {metric: Estimate(*stored[metric], self.rows) for metric in metrics}
 
     def is_share(self, metric: str) -> bool:
         """Whether it may be shown in percent, unlike a perplexity or BLEU."""
@@ -141,19 +145,31 @@ def others_in(path: Path, file: dict[str, Any]) -> list[OtherResult]:
 
 def rows_of(results: Iterable[OtherResult]) -> dict[str, dict[str, OtherResult]]:
     """By the name of a table's row, and by task. A task that a system ran twice, with other scores, opens a new row."""
-    rows: list[tuple[OtherResult, dict[str, OtherResult]]] = []
+    # Each row's results as they came, and by task.
+    rows: list[tuple[list[OtherResult], dict[str, OtherResult]]] = []
     for result in results:
-        own = (row for first, row in rows if first.identity == result.identity)
-        row = next((row for row in own if _figures(row.get(result.name, result)) == _figures(result)), None)
+        own = (row for row in rows if row[0][0].identity == result.identity)
+        row = next((row for row in own if _figures(row[1].get(result.name, result)) == _figures(result)), None)
         if row is None:
-            row = {}
-            rows.append((result, row))
-        row[result.name] = result
-    names = [first.system_name for first, _ in rows]
-    return {
-        name if names.count(name) == 1 else f"{name}, {first.path.name}": row
-        for name, (first, row) in zip(names, rows, strict=True)
-    }
+            row = [], {}
+            rows.append(row)
+        row[0].append(result)
+        row[1][result.name] = result
+    names = with_suffixes([_name(members) for members, _ in rows], [members[0] for members, _ in rows], _SUFFIXES)
+    return {name: by_task for name, (_, by_task) in zip(names, rows, strict=True)}
+
+
+def _name(results: Sequence[OtherResult]) -> str:
+    siblings = [result.sibling for result in results if result.sibling]
+    return name_of(siblings) if siblings else results[0].system_name
+
+
+_SUFFIXES: list[Callable[[OtherResult], str]] = [
+    lambda result: f", {result.shots}-shot",
+    lambda result: f", seed {result.file.get('config', {}).get('fewshot_seed')}" if result.shots else "",
+    lambda result: in_folder(result.path),
+    lambda result: f", {result.path.name}",
+]
 
 
 def _figures(result: OtherResult) -> object:

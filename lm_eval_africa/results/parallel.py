@@ -1,4 +1,4 @@
-"""Reading many samples files at once. Those of a leaderboard come to gigabytes."""
+"""Several processes for a large report. The samples of a leaderboard come to gigabytes."""
 
 import sys
 from collections.abc import Callable, Iterable, Sequence
@@ -15,14 +15,23 @@ _WORTH_PROCESSES_BYTES = 300_000_000
 _MOST_PROCESSES = 4
 
 
-def of_each_file(read: Callable[..., T], jobs: Sequence[tuple[Path, *tuple[Any, ...]]]) -> Iterable[T]:
-    """Each job is a file and the other arguments of `read`."""
-    if sum(job[0].stat().st_size for job in jobs) < _WORTH_PROCESSES_BYTES:
-        return [read(*job) for job in jobs]
+def are_large(paths: Iterable[Path]) -> bool:
+    return sum(path.stat().st_size for path in paths) >= _WORTH_PROCESSES_BYTES
+
+
+def started(work: Callable[..., T], jobs: Sequence[tuple[Any, ...]], in_processes: bool) -> Iterable[T]:
+    """Each job is the arguments of one call. Processes begin at once, and go on while the caller does other work."""
+    if not (in_processes and jobs):
+        return [work(*job) for job in jobs]
     import joblib
 
     processes = min(_MOST_PROCESSES, joblib.cpu_count())
-    return joblib.Parallel(processes, return_as="generator")(joblib.delayed(read)(*job) for job in jobs)
+    return joblib.Parallel(processes, return_as="generator")(joblib.delayed(work)(*job) for job in jobs)
+
+
+def of_each_file(read: Callable[..., T], jobs: Sequence[tuple[Any, ...]]) -> Iterable[T]:
+    """Each job is a file and the other arguments of `read`."""
+    return started(read, jobs, are_large(job[0] for job in jobs))
 
 
 def read_ahead(results: Iterable[Result]) -> None:

@@ -1,6 +1,5 @@
 """Results gathered into the rows of a table: one model under one set of settings, over languages."""
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
@@ -11,7 +10,7 @@ from statistics import fmean
 from lm_eval_africa.catalog.tasks import Family
 from lm_eval_africa.documents import digest
 from lm_eval_africa.identity.steps import in_step_order
-from lm_eval_africa.metrics.resampling import bootstrap, combine, point, stderr
+from lm_eval_africa.metrics.resampling import bootstrap, combine, error_of_mean, point, stderr
 from lm_eval_africa.results import merging
 from lm_eval_africa.results.naming import labels
 from lm_eval_africa.results.runs import Estimate, Result, name_of
@@ -80,7 +79,7 @@ class SystemRow:
             return None
         errors = [score.stderr for score in scores]
         # Translations err together. Without samples, take them to do so fully, which can only widen the interval.
-        error = fmean(errors) if is_parallel else math.hypot(*errors) / len(errors)
+        error = fmean(errors) if is_parallel else error_of_mean(errors)
         return Estimate(fmean(score.value for score in scores), error, rows)
 
 

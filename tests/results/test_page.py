@@ -76,6 +76,10 @@ def test_systems_are_ranked_sorted_and_filtered_and_protocols_stay_apart(file, o
     assert ["trial" in text for text in page.locator("figure.chart").all_text_contents()] == [False, True, False]
     assert "partial" in page.locator("figure.chart figcaption").nth(1).inner_text()
     assert "92.6" in page.inner_text(f"{TABLE} .published >> nth=0")
+    assert page.pdf().startswith(b"%PDF")
+    page.click(f"{TABLE} [data-column=system] button")
+    page.click(f"{TABLE} [data-column=system] button")
+    assert names(page) == ["served", "good", "=<b>weak"]
     page.click(f"{TABLE} [data-column=lin] button")
     assert names(page) == ["served", "good", "=<b>weak"]
     page.click(f"{TABLE} [data-column=lin] button")

@@ -75,7 +75,7 @@ def test_the_best_is_bold_and_a_tie_is_what_compare_cannot_tell_apart(system, ma
     assert "†" not in rows["near"]["mean"] and "No test involves near" in text
 
 
-def test_seeds_are_one_row_and_shots_are_blocks(made_up, markdown, tmp_path):
+def test_seeds_are_one_row_and_shots_are_blocks(made_up, markdown, command, tmp_path):
 
     settings = {"model": "scripted", "model_args": {"model": "m"}, "tasks": NEWS[1:2]}
     for shots, seed, skill in (0, 1, 0.9), (2, 1, 0.5), (2, 2, 0.6), (2, 3, 0.7):
@@ -83,8 +83,17 @@ def test_seeds_are_one_row_and_shots_are_blocks(made_up, markdown, tmp_path):
 
     values = [percents(run)["lin"] for run in sorted(tmp_path.glob("2-*"))]
     rows, text = markdown(*sorted(tmp_path.glob("?-?")))
-    assert list(rows) == ["*0-shot*", "m", "*2-shot*", "Majority class"] and "over 3 seeds" in text and "**" not in text
+    assert (
+        list(rows) == ["*0-shot*", "m", "*2-shot*", "*No model*", "Majority class"]
+        and "over 3 seeds" in text
+        and "**" not in text
+    )
     assert rows["m"] == {"lin": f"{fmean(values):.1f} ± {stdev(values):.1f}", "95% CI": ""}
+    assert command("report", *tmp_path.glob("?-?"), "-o", tmp_path / "f.svg", "--figure", "shots")[0] == 0
+    assert "a faint dot for each seed" in (tmp_path / "f.svg").read_text()
+    Runner(settings | {"tasks": NEWS}, erring(0.5)).evaluate(HEADLINES, 2, 4).save(tmp_path / "more")
+    rows, _ = markdown(*sorted(tmp_path.glob("2-?")), tmp_path / "more")
+    assert list(rows)[:2] == [r"m, seed 1/2/3 \[1 of 3 languages\]", "m, seed 4"]
 
 
 def test_the_majority_row_is_what_that_answer_scores(made_up, system, markdown, tmp_path):
@@ -116,6 +125,12 @@ def test_a_mean_is_over_the_same_languages_for_every_row(system, markdown):
 def test_other_protocols_get_other_tables(system, markdown, change, mark):
     text = markdown(system("odd", 0.99, **change), system("usual"))[1]
     assert text.count("Settings:") == 2 and mark in text and "**" not in text
+
+
+def test_runs_that_differ_only_in_their_rows_or_scores_are_told_apart(system, markdown):
+    text = markdown(*(system("m", tasks=NEWS[:1], samples={NEWS[0]: [0, place]}) for place in (1, 2)))[1]
+    assert len(set(re.findall(r"rows #\w+", text))) == 2
+    assert list(markdown(system("m", 0.5), system("m", 0.6))[0])[:2] == ["m in 2", "m in 3"]
 
 
 def test_rows_are_labelled_with_the_settings_in_which_they_differ(system, markdown):
@@ -175,7 +190,7 @@ def test_five_systems_fit_a_page_and_fifty_fit_several(made_up, compiled, tmp_pa
         save(tmp_path / str(n), erring(skill, n), [task], limit=30, model_args={"model": n})
         for n, skill in ((1, 0.6), (2, 0.5))
     ]
-    odd = [r"[a]_b&c%d#e$f{g}~h^\i*", "Llama-3.1-70B-Instruct-AWQ-INT4-step-100000", "Yorùbá <7B> --x"]
+    odd = [r"[a]_b&c%d#e$f{g}~h^\i*", "Llama-3.1-70B-Instruct-AWQ-INT4-step-100000", "Ọ̀yọ́ Yorùbá <7B> --x"]
     runs += [copied(runs[1], tmp_path / f"odd{number}", name) for number, name in enumerate(odd)]
     floats, text = compiled(*runs)
     assert floats == 1 and "Majority class" in text and "&c%d#e$f{g}" in text

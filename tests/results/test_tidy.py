@@ -122,5 +122,7 @@ def test_other_tasks_are_shown_and_compared(with_others, command, tmp_path):
     assert (
         found["left_out"] == ["masakhanews_sample", "surprise"] and "shots of parity" in found["settings_that_differ"]
     )
-    assert command("score", a, "--output_path", tmp_path / "again")[0] == 0
+    assert command("score", a, "--output_path", tmp_path / "again", "--name", "mine")[0] == 0
+    assert set(lm_eval_africa.scores(a, tmp_path / "again").system) == {"mine"}
+    assert "results_" not in command("report", a, b)[1]
     assert command("compare", tmp_path / "again", b)[0] == 0

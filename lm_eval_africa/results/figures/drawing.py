@@ -1,7 +1,8 @@
 """What all charts share, and their way to SVG, PDF and PNG."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import vl_convert
 
@@ -23,13 +24,14 @@ _CONFIG = {
 }
 
 
-class Chart(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Chart:
     kind: str
     title: str
     # How to read it.
     note: str
     spec: Spec
-    # Whether the title says what the figure must not be seen without.
+    # Whether the title or the note says what the figure must not be seen without.
     needs_title: bool = False
 
 
@@ -47,7 +49,7 @@ def by_series(series: Iterable[str]) -> Spec:
     """A colour and a shape for each value of the field `series`."""
     domain = list(dict.fromkeys(series))
     columns = max(1, 80 // (max(map(len, domain)) + 4))
-    legend = {"title": None, "orient": "bottom", "columns": columns}
+    legend = {"title": None, "symbolOpacity": 1, "orient": "bottom", "columns": columns}
     return {
         channel: {"field": "series", "type": "nominal", "scale": {"domain": domain, "range": marks}, "legend": legend}
         for channel, marks in (("color", COLOURS), ("shape", _SHAPES))
@@ -62,6 +64,13 @@ def whiskers(encoding: Spec, axis: str) -> Spec:
     """From `low` to `high`, for the points that have them."""
     ends = {axis: encoding[axis] | {"field": "low"}, f"{axis}2": {"field": "high"}}
     return {"mark": {"type": "rule", "aria": False}, "encoding": without_shape(encoding) | ends}
+
+
+def seeds(encoding: Spec) -> Spec:
+    """A faint dot at each of a point's `seeds`."""
+    mark = {"type": "circle", "size": 14, "opacity": 0.55, "aria": False}
+    placed = without_shape(encoding) | {"y": encoding["y"] | {"field": "seeds"}}
+    return {"transform": [{"flatten": ["seeds"]}], "mark": mark, "encoding": placed}
 
 
 def without_shape(encoding: Spec) -> Spec:
@@ -93,7 +102,11 @@ def svg(spec: Spec) -> str:
 
 def figure(charts: Sequence[Chart], suffix: str) -> bytes:
     """One chart under another. A single one is left for the paper's own caption to name."""
-    specs = [chart.spec | ({"title": chart.title} if chart.needs_title or charts[1:] else {}) for chart in charts]
+    specs = [
+        chart.spec
+        | ({"title": {"text": chart.title, "subtitle": chart.note}} if chart.needs_title or charts[1:] else {})
+        for chart in charts
+    ]
     apart = {"scale": dict.fromkeys(["color", "shape", "xOffset"], "independent")}
     drawn = svg({"vconcat": specs, "resolve": apart, "spacing": 30})
     if suffix == ".pdf":

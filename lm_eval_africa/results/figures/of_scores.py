@@ -16,7 +16,8 @@ from lm_eval_africa.results.tidy import MEAN
 # More points than this cannot each have a place of their own along the width.
 _MOST_SIDE_BY_SIDE = 170
 _WIDEST = 680
-_INTERVALS = "A line is a 95% interval, or the range of several seeds."
+_INTERVALS = "A vertical line is a 95% interval."
+_SEEDS = "A mean over seeds has none, but a faint dot for each seed."
 
 
 def languages(table: Table) -> Chart | None:
@@ -43,7 +44,10 @@ def languages(table: Table) -> Chart | None:
     }
     if len(points) <= _MOST_SIDE_BY_SIDE:
         encoding["xOffset"] = {"field": "series", "type": "nominal", "scale": {"domain": list(rows)}}
-        layers, note = [drawing.whiskers(encoding, "y"), drawing.dots(encoding, 36)], _INTERVALS
+        layers, note = (
+            [drawing.whiskers(encoding, "y"), drawing.seeds(encoding), drawing.dots(encoding, 36)],
+            _INTERVALS,
+        )
     else:
         layers, note = [drawing.dots(encoding, 36)], ""
     width = min(_WIDEST, len(columns) * max(40, 14 * len(rows)))
@@ -123,8 +127,8 @@ def _mean_shots(row: Row) -> float:
 
 
 def _point(entry: Entry) -> Point:
-    low, high = entry.interval or (min(entry.values), max(entry.values))
-    return {"value": round(entry.value, 4), "low": round(low, 4), "high": round(high, 4)}
+    low, high = (round(end, 4) for end in entry.interval) if entry.interval else (None, None)
+    return {"value": round(entry.value, 4), "low": low, "high": high, "seeds": entry.values if entry.deviation else []}
 
 
 def _curves(table: Table, points: Sequence[Point], title: str) -> Spec:
@@ -139,7 +143,7 @@ def _curves(table: Table, points: Sequence[Point], title: str) -> Spec:
         **drawing.by_series(point["series"] for point in points),
     }
     line = {"mark": {"type": "line", "strokeWidth": 1.5, "aria": False}, "encoding": drawing.without_shape(encoding)}
-    layers = [line, drawing.whiskers(encoding, "y"), drawing.dots(encoding)]
+    layers = [line, drawing.whiskers(encoding, "y"), drawing.seeds(encoding), drawing.dots(encoding)]
     return {"data": {"values": list(points)}, "width": 380, "height": 240, "layer": layers}
 
 
@@ -148,7 +152,9 @@ def _axis(table: Table) -> str:
 
 
 def _chart(kind: str, table: Table, subject: str, note: str, spec: Spec) -> Chart:
-    return Chart(kind, f"{table.heading}, {subject}", note, spec, bool(table.marks))
+    shows_seeds = bool(note) and any(point["seeds"] for point in spec["data"]["values"])
+    note = f"{note} {_SEEDS}" if shows_seeds else note
+    return Chart(kind, f"{table.heading}, {subject}", note, spec, bool(table.marks) or shows_seeds)
 
 
 CHARTS = {"languages": languages, "shots": shots, "checkpoints": checkpoints}

@@ -73,6 +73,7 @@ class Examples:
         details = self._details(result, list(result.samples_at(detailed)))
         return {
             "pool": pool.number,
+            "has_body": result.shape.options.input != "headline",
             "answers": answers,
             "details": {in_the_pool[place]: one for place, one in zip(detailed, details, strict=True)},
         }

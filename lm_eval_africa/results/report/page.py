@@ -7,7 +7,7 @@ from typing import Any
 import jinja2
 import msgspec
 
-from lm_eval_africa.results import naming
+from lm_eval_africa.results import naming, parallel
 from lm_eval_africa.results.collection import Collection
 from lm_eval_africa.results.figures import drawing, of_scores
 from lm_eval_africa.results.report.ablation import grid_view
@@ -24,24 +24,28 @@ _SCRIPTS = ("view.js", "saving.js", "scores.js", "errors.js", "examples.js")
 
 def html(collection: Collection, tables: Sequence[Table], source: str | None, with_examples: bool) -> str:
     """`tables` are those of the main metric."""
-    sections = [_section(one, source) for one in tables]
-    seen = set()
-    for section in sections:
-        main = section["tables"][0]
-        # Once for each family, and not beside sample rows.
-        section["shows_published"] = main.board and main.title not in seen and "sample rows" not in main.marks
-        seen.add(main.title)
     names = _run_names(collection)
     results = [result for system in names for result in system.row]
+    charts = list(map(_charts, tables))
+    grids = list(map(grid_view, collection.grids))
+    every_chart = [chart for own in charts for chart in own] + [chart for grid in grids for chart in grid["charts"]]
+    is_large = parallel.are_large(result.samples_path for result in results if result.samples_path)
+    drawings = parallel.started(drawing.svg, [(chart.spec,) for chart in every_chart], is_large)
+    sections: list[dict[str, Any]] = [
+        _section(one, source) | {"charts": own, "shows_published": _shows_published(one, tables[:place])}
+        for place, (one, own) in enumerate(zip(tables, charts, strict=True))
+    ]
     data = _data(names, with_examples)
+    drawn = dict(zip(every_chart, drawings, strict=True))
     pages = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_HERE), autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
     )
-    pages.globals |= {"svg": drawing.svg, "caption": captions.caption, "published": published}
+    pages.globals |= {"caption": captions.caption, "published": published}
     return pages.get_template("page.html").render(
         sections=sections,
         metrics=list(dict.fromkeys(one.metric for section in sections for one in section["tables"] if one.metric)),
-        grids=list(map(grid_view, collection.grids)),
+        grids=grids,
+        drawn=drawn,
         runs=names,
         marks=sorted({mark for system in names for mark in system.marks}),
         has_errors=bool(data["runs"]),
@@ -54,19 +58,27 @@ def html(collection: Collection, tables: Sequence[Table], source: str | None, wi
     )
 
 
+def _charts(main: Table) -> list[drawing.Chart]:
+    if main.board is None or len(main.rows) == len(main.columns) == 1:
+        return []
+    return [chart for draw in of_scores.CHARTS.values() if (chart := draw(main))]
+
+
 def _section(main: Table, source: str | None) -> dict[str, Any]:
     board = main.board
     if board is None:
-        return {"tables": [main], "charts": [], "cautions": []}
+        return {"tables": [main], "cautions": []}
     others = [table(board, metric, source) for metric in board.family.aggregations if metric != main.metric]
     tables = [main, *(one for one in others if one.columns)]
     if main.metric in board.family.scores:
         from_samples.mark_ties(main)
     from_samples.add_majority([one for one in tables if one.metric in board.family.scores])
-    charts = [chart for draw in of_scores.CHARTS.values() if (chart := draw(main))]
-    if len(main.rows) == len(main.columns) == 1:
-        charts = []
-    return {"tables": tables, "charts": charts, "cautions": cautions_of(main, with_samples=True)}
+    return {"tables": tables, "cautions": cautions_of(main, with_samples=True)}
+
+
+def _shows_published(main: Table, earlier: Sequence[Table]) -> bool:
+    """Once for each family, and not beside sample rows."""
+    return "sample rows" not in main.marks and all(main.title != other.title for other in earlier)
 
 
 def _run_names(collection: Collection) -> dict[SystemRow, str]:

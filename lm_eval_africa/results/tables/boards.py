@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from lm_eval_africa.catalog.tasks import Family
+from lm_eval_africa.documents import digest
 from lm_eval_africa.results import naming
 from lm_eval_africa.results.systems import SystemRow
 
@@ -74,10 +75,16 @@ def boards(family: Family, systems: Sequence[SystemRow]) -> list[Board]:
     real = [group[0] for group in groups if not group[0].first.is_sample] or [group[0] for group in groups]
     varied = [name for name in PROTOCOL[1:] if len({_setting(system, name) for system in real}) > 1]
     names = short_names(systems)
-    return [
-        Board(family, _blocks(group, names), _marks(group) + [f"{name} {_setting(group[0], name)}" for name in varied])
-        for group in groups
-    ]
+    marks = [_marks(group) + [f"{name} {_setting(group[0], name)}" for name in varied] for group in groups]
+    found = []
+    for group, own in zip(groups, marks, strict=True):
+        other_rows = [f"rows #{_rows_digest(group[0])}"] if marks.count(own) > 1 else []
+        found.append(Board(family, _blocks(group, names), own + other_rows))
+    return found
+
+
+def _rows_digest(system: SystemRow) -> str:
+    return digest([[result.settings.get(name) for name in ("data", "rows", *PROTOCOL)] for result in system.row])[:6]
 
 
 def _setting(system: SystemRow, name: str) -> str:
@@ -121,7 +128,10 @@ def _blocks(systems: Sequence[SystemRow], names: dict[str, str]) -> dict[str, li
     labels = naming.described(rows, names, unsaid)
 
     def block(places: Sequence[int]) -> list[Entrant]:
-        distinct = naming.told_apart([labels[place] for place in places], [rows[place] for place in places])
+        seeded = naming.with_suffixes(
+            [labels[place] for place in places], [entrants[place] for place in places], [_seeds]
+        )
+        distinct = naming.told_apart(seeded, [rows[place] for place in places])
         return [Entrant(label, entrants[place]) for label, place in zip(distinct, places, strict=True)]
 
     if not is_split:
@@ -131,6 +141,13 @@ def _blocks(systems: Sequence[SystemRow], names: dict[str, str]) -> dict[str, li
         heading = "No prompt" if is_unprompted else naming.shots(result for place in places for result in rows[place])
         headings[heading] += places
     return {heading: block(places) for heading, places in headings.items()}
+
+
+def _seeds(entrant: Seeds) -> str:
+    """Seeds that were run on other languages are other rows."""
+    seeds = (system.first.shared_settings.get(name) for system in entrant for name in SEEDS)
+    numbers = list(dict.fromkeys(filter(None, seeds)))
+    return f", seed {'/'.join(numbers)}" if numbers else ""
 
 
 def _by_seeds(systems: Sequence[SystemRow]) -> list[Seeds]:

@@ -2,11 +2,15 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from pathlib import Path
 
 from lm_eval_africa.metrics.resampling import Series, point
 from lm_eval_africa.metrics.ties import Contender, against_the_first, averaged
+from lm_eval_africa.results.parallel import of_each_file
 from lm_eval_africa.results.runs import Result
+from lm_eval_africa.results.samples import read_samples
 from lm_eval_africa.results.tables.table import WITHOUT_SOURCE, Entry, Row, Table
+from lm_eval_africa.shapes.shape import Shape
 
 LEVEL = 0.05
 
@@ -47,7 +51,8 @@ def add_majority(tables: Sequence[Table]) -> None:
     assert board is not None
     logged = {code: one for system in board.systems for code, one in system.results.items() if one.samples_path}
     metrics = [table.metric for table in tables]
-    by_language = {code: _majority_series(result, metrics) for code, result in logged.items()}
+    jobs = [(result.samples_path, result.shape, _commonest(result), metrics) for result in logged.values()]
+    by_language = dict(zip(logged, of_each_file(_constant_series, jobs), strict=True))
     for table in tables:
         series = {code: by_metric[table.metric] for code, by_metric in by_language.items()}
         columns = {name: entry.languages for row in table.rows for name, entry in row.entries.items()}
@@ -59,15 +64,16 @@ def add_majority(tables: Sequence[Table]) -> None:
         table.majority = Row("Majority class", entries) if entries else None
 
 
-def _majority_series(result: Result, metrics: Sequence[str]) -> dict[str, Series]:
-    counts, shape = Counter(result.outcomes.gold), result.shape
-    label = max(sorted(counts), key=counts.__getitem__)
-    documents = (sample.document for sample in result.samples())
+def _commonest(result: Result) -> str:
+    counts = Counter(result.outcomes.gold)
+    return max(sorted(counts), key=counts.__getitem__)
+
+
+def _constant_series(path: Path, shape: Shape, label: str, metrics: Sequence[str]) -> dict[str, Series]:
+    documents = (sample.document for sample in read_samples(path))
     values = {document["id"]: shape.values(document, shape.label_alone(document, label)) for document in documents}
-    aggregations = result.spec.family.aggregations
+    population, aggregations = shape.spec.population, shape.spec.family.aggregations
     return {
-        metric: Series.of(
-            result.spec.population, {name: row[metric] for name, row in values.items()}, aggregations[metric]
-        )
+        metric: Series.of(population, {name: row[metric] for name, row in values.items()}, aggregations[metric])
         for metric in metrics
     }

@@ -1,6 +1,8 @@
 """A table as LaTeX floats that fit the narrowest of the usual pages. They need only the booktabs package."""
 
+import re
 import textwrap
+import unicodedata
 from collections.abc import Iterator, Sequence
 from math import ceil
 from typing import NamedTuple
@@ -21,6 +23,9 @@ _ESCAPES = str.maketrans(
     | {"\\": r"\textbackslash{}", "^": r"\^{}", "~": r"\~{}", "|": "$|$", "<": "$<$", ">": "$>$", "`": r"\`{}"}
     | {"[": "{[}", "]": "{]}", "*": "{*}", "±": r"$\pm$", "†": r"$\dagger$", "–": "--", "…": r"\ldots{}"}
 )
+# pdfLaTeX knows few accented letters as they stand, and none of Yoruba's with a dot. Those above a letter come first.
+_ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0304\u0307\u0308\u030c\u0323\u0327\u0331", "`'^~=.\"vdcb", strict=True))
+_ACCENTED = re.compile(f"([A-Za-z])([{''.join(_ACCENTS)}]+)")
 
 
 class _Panel(NamedTuple):
@@ -176,4 +181,12 @@ def _width(text: str) -> float:
 
 def _escaped(text: str) -> str:
     escaped = " ".join(text.split()).replace("--", "-\0-").translate(_ESCAPES).replace("\0", "{}")
+    escaped = unicodedata.normalize("NFC", _ACCENTED.sub(_accented, unicodedata.normalize("NFD", escaped)))
     return escaped.replace(WITHOUT_SOURCE.translate(_ESCAPES), r"AVG$^{\mathrm{src}}$")
+
+
+def _accented(found: re.Match[str]) -> str:
+    text = found[1]
+    for command in (command for mark, command in _ACCENTS.items() if mark in found[2]):
+        text = f"\\{command}{{{text}}}"
+    return text

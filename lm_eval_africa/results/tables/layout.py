@@ -5,6 +5,7 @@ from math import ceil
 from typing import NamedTuple, TypeVar
 
 from lm_eval_africa.results.tables.table import Entry, Row, Table
+from lm_eval_africa.results.tidy import MEAN
 
 T = TypeVar("T")
 
@@ -19,7 +20,7 @@ class Line(NamedTuple):
 
 
 def lines(table: Table, cell: Callable[[Entry], str]) -> tuple[list[str], list[Line]]:
-    """The columns and the lines. Only the first column has room for its interval."""
+    """The columns and the lines. Only the mean, or a lone language, has room for its interval."""
     lead, *rest = table.columns
 
     def cells(row: Row) -> dict[str, str]:
@@ -32,8 +33,12 @@ def lines(table: Table, cell: Callable[[Entry], str]) -> tuple[list[str], list[L
             found.append(Line(heading, None, True))
         found += [Line(row.name, cells(row), False) for row in rows]
     if table.majority:
-        found.append(Line(table.majority.name, cells(table.majority), True))
-    has_intervals = table.board and any((line.cells or {}).get(INTERVAL) for line in found)
+        if len(table.blocks) > 1:
+            found.append(Line("No model", None, True))
+        found.append(Line(table.majority.name, cells(table.majority), len(table.blocks) == 1))
+    has_intervals = (
+        table.board and (lead == MEAN or not rest) and any((line.cells or {}).get(INTERVAL) for line in found)
+    )
     return [lead, INTERVAL, *rest] if has_intervals else table.columns, found
 
 

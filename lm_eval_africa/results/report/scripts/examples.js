@@ -20,7 +20,7 @@ const promptOf = (answer) => (answer.prompt ?? []).map((place) => data.texts[pla
 function keptExamples() {
   const beside = otherRun();
   return currentTasks().flatMap((task) => data.pools[task.pool].map((row, place) => (
-    { row, place, language: task.language, answer: answerOf(task, place), other: answerOf(onSameRows(beside, task), place) }
+    { row, place, language: task.language, hasBody: task.has_body, answer: answerOf(task, place), other: answerOf(onSameRows(beside, task), place) }
   ))).filter(({ answer }) => answer);
 }
 
@@ -28,7 +28,7 @@ function matching(examples) {
   const search = folded(chosen("search")).trim();
   const is = (name, value) => ["", value].includes(chosen(name));
   const said = ({ prediction, wrongSlots }) => [prediction, ...wrongSlots].join();
-  const searched = ({ row, answer }) => [row.id, row.text, row.lead ?? "", answer.output ?? "", data.texts[answer.prompt?.[1]] ?? ""].join("\n");
+  const searched = ({ row, hasBody, answer }) => [row.id, row.text, hasBody ? row.lead : "", answer.output ?? "", data.texts[answer.prompt?.[1]] ?? ""].join("\n");
   // First the mistakes in the slot that is asked for, and then those with their output.
   const order = ({ answer, other }) => 4 * !answer.wrongSlots.includes(chosen("slot")) + 2 * !answer.prompt + !other?.prompt;
   return examples.filter((one) => is("verdict", one.answer.verdict) && is("gold", one.row.gold)
@@ -60,12 +60,12 @@ function answerView(answer, title) {
   return element("div", { className: `answer ${answer.verdict}` }, ...heading, element("dl", {}, ...prediction, ...details));
 }
 
-function card({ row, language, answer, other }, beside) {
+function card({ row, language, hasBody, answer, other }, beside) {
   const answers = beside ? [answerView(answer, currentRun().name), answerView(other, beside.name)] : [answerView(answer)];
   return element("article", { className: `card ${answer.verdict}` },
     element("small", {}, `${language} · id ${row.id}`),
     element("h3", { dir: "auto" }, row.text),
-    ...(row.lead ? [element("p", { className: "lead", dir: "auto" }, row.lead)] : []),
+    ...(row.lead && hasBody ? [element("p", { className: "lead", dir: "auto" }, row.lead)] : []),
     element("dl", {}, ...field("gold", element("bdi", {}, row.gold), spans(row.spans))),
     element("div", { className: "answers" }, ...answers));
 }

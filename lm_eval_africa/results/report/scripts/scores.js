@@ -2,25 +2,27 @@
 const PRINTED_COLUMNS = 10;
 const headings = (table) => [...table.tHead.rows[0].cells];
 const figuresRows = (table) => [...table.rows].filter((row) => row.cells.length > 1);
-const rankedOrder = new Map(all("table.scores tbody.block").map((block) => [block, all("tr[data-order]", block)]));
+const rankedOrder = new Map(all("table.scores tbody.block").map((block) => [block, all("tr.system", block)]));
 
 function sortTable(table) {
   const isAscending = chosen("order") === "ascending";
   const place = headings(table).findIndex((heading) => heading.dataset.column === chosen("sort"));
   headings(table).forEach((heading, i) => { heading.ariaSort = i === place ? chosen("order") || "descending" : null; });
-  // Systems stand as they were given, and checkpoints by their step. An empty cell comes last either way.
-  const key = (row) => (chosen("sort") === "system" ? -row.dataset.order : Number(row.cells[place].dataset.value));
-  const value = (row) => (Number.isNaN(key(row)) ? Infinity : (isAscending ? 1 : -1) * key(row));
+  const sign = isAscending ? 1 : -1;
+  // An empty cell comes last either way. A number in a name counts by its value, as a checkpoint's step should.
+  const value = (row) => (row.cells[place].dataset.value ? sign * row.cells[place].dataset.value : Infinity);
+  const byName = (a, b) => sign * a.cells[1].textContent.localeCompare(b.cells[1].textContent, "en", { numeric: true });
+  const compare = chosen("sort") === "system" ? byName : (a, b) => value(a) - value(b) || 0;
   for (const block of all("tbody.block", table)) {
     const rows = rankedOrder.get(block);
-    block.append(...(place < 0 ? rows : [...rows].sort((a, b) => value(a) - value(b) || 0)));
+    block.append(...(place < 0 ? rows : [...rows].sort(compare)));
   }
 }
 
 function filterTable(table) {
   const words = (name) => folded(chosen(name)).split(/[\s,]+/).filter(Boolean);
   const matches = (name, test) => !words(name).length || words(name).some(test);
-  for (const row of all("tr[data-order]", table)) {
+  for (const row of all("tr.system", table)) {
     row.hidden = !matches("systems", (word) => folded(row.cells[1].textContent).includes(word));
   }
   const hidden = headings(table).map(({ dataset }) => "language" in dataset && !matches("languages", (word) => folded(dataset.column).startsWith(word)));
@@ -45,16 +47,17 @@ painters.push(() => {
     const parts = all("[data-metric]", board);
     const shown = parts.find((part) => part.dataset.metric === chosen("metric")) ?? parts[0];
     for (const part of parts) part.hidden = part !== shown;
-    sortTable(shown.querySelector("table"));
-    filterTable(shown.querySelector("table"));
+    sortTable(shown.querySelector("table.scores"));
+    filterTable(shown.querySelector("table.scores"));
   }
 });
 
 all("table.shaded").forEach(shade);
 for (const heading of all("table.scores th[data-column]")) {
   heading.querySelector("button").addEventListener("click", () => {
-    const isAgain = chosen("sort") === heading.dataset.column && !chosen("order");
-    choose({ sort: heading.dataset.column, order: isAgain ? "ascending" : "" });
+    const { column } = heading.dataset;
+    const isAscending = chosen("sort") === column ? !chosen("order") : column === "system";
+    choose({ sort: column, order: isAscending ? "ascending" : "" });
   });
 }
 
