@@ -26,7 +26,7 @@ from lm_eval_africa.catalog.options import options_for
 from lm_eval_africa.harness.patching import patched
 from lm_eval_africa.harness.runner import Runner
 from lm_eval_africa.prompting.plan import Plan
-from lm_eval_africa.results.runs import results_files
+from lm_eval_africa.results.finding import results_files
 from lm_eval_africa.shapes.choosing import shape_of
 
 SMOL, FLAN, GPT2 = "HuggingFaceTB/SmolLM2-135M-Instruct", "google/flan-t5-small", "distilbert/distilgpt2"

@@ -106,7 +106,7 @@ def report(arguments: Namespace) -> None:
 
 
 def score(arguments: Namespace) -> None:
-    from lm_eval_africa.results.runs import is_run
+    from lm_eval_africa.results.finding import is_run
 
     (_score_run if is_run(arguments.file) else _score_file)(arguments, _options(arguments, "name"))
 

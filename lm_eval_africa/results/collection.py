@@ -7,9 +7,10 @@ from typing import Self
 
 from lm_eval_africa.catalog.tasks import Family
 from lm_eval_africa.errors import UserError
+from lm_eval_africa.results.finding import read_files
 from lm_eval_africa.results.grid import MANIFEST, Grid
 from lm_eval_africa.results.other_tasks import OtherResult, others_in, rows_of
-from lm_eval_africa.results.runs import read_files, results_in
+from lm_eval_africa.results.runs import results_in
 from lm_eval_africa.results.systems import SystemRow, by_family
 
 

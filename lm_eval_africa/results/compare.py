@@ -11,10 +11,11 @@ from tabulate import tabulate
 from lm_eval_africa.errors import UserError, first_few, unknown
 from lm_eval_africa.metrics.resampling import Difference, Series, differences, holm, point
 from lm_eval_africa.results.example_rows import write_differing
+from lm_eval_africa.results.finding import read_files
 from lm_eval_africa.results.grid import MANIFEST, Grid
 from lm_eval_africa.results.merging import distinct
 from lm_eval_africa.results.other_tasks import OtherResult, others_in, rows_of
-from lm_eval_africa.results.runs import Result, differing, read_files, results_in
+from lm_eval_africa.results.runs import Result, differing, results_in
 from lm_eval_africa.results.sensitivity import Side, duel
 
 Pair = tuple[Result, Result]

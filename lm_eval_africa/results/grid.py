@@ -14,8 +14,9 @@ from lm_eval_africa.files.reading import read_text
 from lm_eval_africa.files.writing import csv_text, write_text
 from lm_eval_africa.prompting.signature import spelled
 from lm_eval_africa.results.cells import Cell, Race, by_setting
+from lm_eval_africa.results.finding import results_files
 from lm_eval_africa.results.naming import briefly, prompt_names
-from lm_eval_africa.results.runs import Result, read_run, results_files
+from lm_eval_africa.results.runs import Result, read_run
 
 GRID_FORMAT = 2
 MANIFEST, SKIPPED, TABLE = "grid.json", "skipped.txt", "cells.csv"

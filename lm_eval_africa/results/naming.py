@@ -116,6 +116,11 @@ def briefly(value: object) -> str:
     return text if len(text) <= _LONGEST_MAP else f"{text[: _LONGEST_MAP - 6].rstrip()}… #{digest(value)[:4]}"
 
 
+def bracketed(marks: Sequence[str]) -> str:
+    """To follow a name or a title."""
+    return f" [{', '.join(marks)}]" if marks else ""
+
+
 def shots(results: Iterable[Result]) -> str:
     counts = sorted({result.settings["shots"] for result in results})
     return f"{counts[0]}-shot" if len(counts) == 1 else f"{counts[0]} to {counts[-1]} shots"

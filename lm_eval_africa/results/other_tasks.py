@@ -15,8 +15,9 @@ from lm_eval_africa.documents import digest
 from lm_eval_africa.identity.arguments import deciding, shown_name
 from lm_eval_africa.metrics.aggregations import AGGREGATIONS
 from lm_eval_africa.metrics.resampling import Series
+from lm_eval_africa.results.finding import given_arguments
 from lm_eval_africa.results.naming import in_folder, with_suffixes
-from lm_eval_africa.results.runs import Estimate, Result, given_arguments, name_of, results_in
+from lm_eval_africa.results.runs import Estimate, Result, name_of, results_in
 from lm_eval_africa.results.samples import decoded, samples_file
 
 _NAMES_A_SHARE = re.compile(r"acc|f1|exact_match")
@@ -139,7 +140,10 @@ def _scores(file: dict[str, Any], name: str) -> dict[str, tuple[float, float]]:
 def others_in(path: Path, file: dict[str, Any]) -> list[OtherResult]:
     ours = results_in(path, file)
     taken = {name for result in ours for name in (result.spec.name, *result.spec.family.groups)}
-    names = [name for name in file["results"] if name not in taken and any(tasks_under(file, name))]
+    # A file of an early lm-eval does not count its rows.
+    counted = file.get("n-samples", {}).keys()
+    tasks = {name: set(tasks_under(file, name)) for name in file["results"] if name not in taken}
+    names = [name for name, under in tasks.items() if under and under <= counted]
     return [OtherResult(name, path, file, ours[0] if ours else None) for name in names if _scores(file, name)]
 
 

@@ -22,8 +22,9 @@ from lm_eval_africa.identity.system import System
 from lm_eval_africa.metrics.resampling import Series, bootstrap, combine, point, stderr
 from lm_eval_africa.prompting.replies import from_reply_form, read
 from lm_eval_africa.prompting.signature import RESULTS_FORMAT, signature, spelled
+from lm_eval_africa.results.finding import read_files
 from lm_eval_africa.results.other_tasks import tasks_under
-from lm_eval_africa.results.runs import Result, read_files, read_run, results_in
+from lm_eval_africa.results.runs import Result, read_run, results_in
 from lm_eval_africa.results.samples import decoded, samples_file
 from lm_eval_africa.shapes.shape import Shape
 
@@ -47,7 +48,7 @@ def reread(run: Path, given: Mapping[str, Any], output: Path) -> str:
             (output / path.parent.relative_to(stage)).mkdir(parents=True, exist_ok=True)
             path.replace(output / path.relative_to(stage))
     if not changes:
-        return "The run has no written answers to read, so its scores are copied as they are."
+        return "The run has no generation task with scores, so it is copied as it is."
     return tabulate(changes, ["task", "metric", "before", "now", "rows changed"], floatfmt=".1f")
 
 
@@ -132,9 +133,8 @@ def _reread_task(result: Result, shape: Shape, target: Path) -> tuple[dict[str, 
                 by_id[sample["doc"]["id"]] = sample[metric]
             file.write(msgspec.json.encode(sample) + b"\n")
     aggregations = result.spec.family.aggregations
-    return {
-        name: Series.of(result.spec.population, by_id, aggregations[name]) for name, by_id in values.items()
-    }, changed
+    series = {name: Series.of(result.spec.population, by_id, aggregations[name]) for name, by_id in values.items()}
+    return series, changed
 
 
 def _reread_samples(result: Result, shape: Shape) -> Iterator[tuple[dict[str, Any], bool]]:

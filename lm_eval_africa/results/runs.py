@@ -1,8 +1,5 @@
-"""lm-eval's results and samples files, read back."""
+"""The results of our tasks in a stored run."""
 
-import json
-import os
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
@@ -18,18 +15,17 @@ from lm_eval_africa.catalog.options import OPTION_TYPES, Options
 from lm_eval_africa.catalog.tasks import Spec
 from lm_eval_africa.documents import SAMPLE, digest
 from lm_eval_africa.errors import UserError
-from lm_eval_africa.files.reading import count_lines, read_text
-from lm_eval_africa.files.writing import STAGE_PREFIX
+from lm_eval_africa.files.reading import count_lines
 from lm_eval_africa.identity.arguments import deciding, shown_name
 from lm_eval_africa.identity.steps import Step, step_of
 from lm_eval_africa.identity.system import System
 from lm_eval_africa.metrics.resampling import Series, interval
 from lm_eval_africa.prompting.signature import PER_TASK, RESULTS_FORMAT, signature, spelled
+from lm_eval_africa.results.finding import given_arguments, read_files
 from lm_eval_africa.results.samples import Outcomes, Sample, read_outcomes, read_samples, samples_at, samples_file
 from lm_eval_africa.shapes.choosing import shape_of
 from lm_eval_africa.shapes.shape import Shape
 
-_RESULTS_FILE = re.compile(r".*_(\d{4}-\d\d-\d\dT[\d.-]+)\.json|results.*\.json")
 # In format 1, the models that were given the document alone.
 _UNPROMPTED = ("africa-baseline", "africa-classifier", "africa-predictions", "BaselineModel", "ClassifierModel")
 
@@ -240,51 +236,6 @@ class Result:
     def series(self, metric: str) -> Series:
         values = dict(zip(self.outcomes.ids, self.outcomes.values[metric], strict=True))
         return Series.of(self.spec.population, values, self.spec.family.aggregations[metric])
-
-
-def given_arguments(file: dict[str, Any]) -> dict[str, Any]:
-    """The model's, which lm-eval stores as a map or as they were typed."""
-    given = file.get("config", {}).get("model_args") or {}
-    return dict(pair.partition("=")[::2] for pair in given.split(",") if pair) if isinstance(given, str) else given
-
-
-def is_run(path: Path) -> bool:
-    return path.is_dir() or _is_results_file(path)
-
-
-def _is_results_file(path: Path) -> bool:
-    """A file of predictions may have such a name too."""
-    try:
-        return bool(_RESULTS_FILE.fullmatch(path.name)) and "configs" in json.loads(path.read_bytes())
-    except (OSError, ValueError, TypeError):
-        return False
-
-
-def results_files(folder: Path) -> list[Path]:
-    """Oldest first. A hidden folder counts, since lm-eval saves `./ckpt` under `.__ckpt`."""
-    visible = []
-    for parent, folders, names in os.walk(folder):
-        folders[:] = [name for name in folders if not name.startswith(STAGE_PREFIX)]
-        visible += [Path(parent, name) for name in names if _RESULTS_FILE.fullmatch(name)]
-    return sorted(visible, key=lambda path: (path.stem.rpartition("_")[2], path))
-
-
-def read_files(run: Path) -> list[tuple[Path, dict[str, Any]]]:
-    """The results files of a folder, the oldest first, or the one that is named."""
-    if not run.exists():
-        raise UserError(f"{run} does not exist. Name a folder that was given to --output_path.")
-    files = [(path, _read_file(path)) for path in (results_files(run) if run.is_dir() else [run])]
-    files = [(path, file) for path, file in files if isinstance(file, dict) and {"configs", "results"} <= file.keys()]
-    if not files:
-        raise UserError(f"{run} holds no results of lm-eval. Name a folder that was given to --output_path.")
-    return files
-
-
-def _read_file(path: Path) -> Any:
-    try:
-        return json.loads(read_text(path))
-    except (json.JSONDecodeError, RecursionError):
-        raise UserError(f"{path} is not a whole results file. Remove it and run its tasks again.") from None
 
 
 def read_run(run: Path) -> list[Result]:

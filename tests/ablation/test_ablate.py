@@ -13,7 +13,8 @@ from support import BIN, SMOL, checkpoint, evaluate, hflm, news_folder, score, s
 
 from lm_eval_africa.engines.causal import CausalEngine
 from lm_eval_africa.harness.runner import Runner
-from lm_eval_africa.results.runs import read_run, results_files
+from lm_eval_africa.results.finding import results_files
+from lm_eval_africa.results.runs import read_run
 
 TASK = "masakhanews_swa"
 

@@ -10,7 +10,7 @@ from support import BIN, news_folder, plan, process
 
 from lm_eval_africa.files.reading import MAX_FIELD_CHARACTERS, MAX_FILE_BYTES
 from lm_eval_africa.files.writing import csv_text
-from lm_eval_africa.results.runs import results_files
+from lm_eval_africa.results.finding import results_files
 
 
 def limited(kind, size):

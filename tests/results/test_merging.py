@@ -7,7 +7,8 @@ import shutil
 import pytest
 from support import checkpoint, noisy, plan, save
 
-from lm_eval_africa.results.runs import read_run, results_files
+from lm_eval_africa.results.finding import results_files
+from lm_eval_africa.results.runs import read_run
 from lm_eval_africa.results.systems import by_family
 
 LIN, LUG, SNA = (f"masakhanews_{code}_gen" for code in ("lin", "lug", "sna"))

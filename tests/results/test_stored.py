@@ -8,7 +8,8 @@ import pytest
 from huggingface_hub import ModelCard
 
 import lm_eval_africa
-from lm_eval_africa.results.runs import read_run, results_files
+from lm_eval_africa.results.finding import results_files
+from lm_eval_africa.results.runs import read_run
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from support import erring, noisy, save
 import lm_eval_africa
 from lm_eval_africa.errors import UserError
 from lm_eval_africa.results import parallel
-from lm_eval_africa.results.runs import results_files
+from lm_eval_africa.results.finding import results_files
 
 GROUP = "masakhanews_all_gen"
 
@@ -73,6 +73,12 @@ def test_several_processes_give_the_same_page(made_up, command, tmp_path, monkey
     assert (tmp_path / "one.html").read_text() == (tmp_path / "several.html").read_text()
     max(run.rglob("samples_*")).write_text("{")
     assert "line 1: not a whole sample" in command("report", run, "-o", tmp_path / "several.html")[2]
+
+
+def test_a_file_of_an_early_lm_eval_is_passed_over(tmp_path):
+    early = {"results": {"old": {"acc,none": 0.5}}, "configs": {"old": {"metadata": None}}}
+    (save(tmp_path, noisy(3), ["massive_sample"]) / "results.json").write_text(json.dumps(early))
+    assert set(lm_eval_africa.scores(tmp_path).task) == {"massive_sample"}
 
 
 @pytest.fixture

@@ -91,8 +91,7 @@ def _chart(kind: str, grid: Grid, subject: str, note: str, spec: Spec) -> Chart:
         marks.append("partial")
     if any(result.is_sample for result in results):
         marks.append("sample rows")
-    title = f"{grid.name}: {subject}" + (f" [{', '.join(marks)}]" if marks else "")
-    return Chart(kind, title, note, spec, bool(marks))
+    return Chart(kind, f"{grid.name}: {subject}{naming.bracketed(marks)}", note, spec, bool(marks))
 
 
 CHARTS = {"effects": effects, "sensitivity": sensitivity, "prompts": prompts}

@@ -33,9 +33,8 @@ def caption(table: Table) -> str:
         return f"{table.title}, as lm-eval reports them."
     family = table.board.family
     split = table.board.systems[0].first.settings["split"]
-    marks = f" [{', '.join(table.marks)}]" if table.marks else ""
     what = f"{metric_name(table.metric)} on {family.benchmark.shown_name} ({family.task('*')}, {table.metric})"
-    opening = f"{what}, {split} split, in percent{marks}."
+    opening = f"{what}, {split} split, in percent{naming.bracketed(table.marks)}."
     if table.metric not in family.scores:
         return opening
     return " ".join([opening, shared_settings(table.board), *legend(table), *_of_marks(table)])

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from statistics import fmean, stdev
 
 from lm_eval_africa.results import tidy
+from lm_eval_africa.results.naming import bracketed
 from lm_eval_africa.results.other_tasks import OtherResult
 from lm_eval_africa.results.tables.boards import Board, Entrant
 from lm_eval_africa.results.tidy import MEAN, Score
@@ -62,7 +63,7 @@ class Row:
     @property
     def name(self) -> str:
         """On one line, with its marks."""
-        text = self.label + (f" [{', '.join(self.marks)}]" if self.marks else "")
+        text = self.label + bracketed(self.marks)
         return " ".join("".join(letter if letter.isprintable() else " " for letter in text).split())
 
 
@@ -89,9 +90,7 @@ class Table:
 
     @property
     def heading(self) -> str:
-        return ": ".join(filter(None, [self.title, self.metric])) + (
-            f" [{', '.join(self.marks)}]" if self.marks else ""
-        )
+        return ": ".join(filter(None, [self.title, self.metric])) + bracketed(self.marks)
 
     def ranked(self, rows: Sequence[Row]) -> list[Row]:
         """The best first, and last those that lack a language of the mean."""
@@ -120,7 +119,7 @@ def table(board: Board, metric: str, source: str | None = None) -> Table:
 
     def row(entrant: Entrant) -> Row:
         columns = means | each
-        left_out = source_of(entrant, source)
+        left_out = _source(entrant, source)
         if MEAN in means and left_out in board.averaged:
             columns[WITHOUT_SOURCE] = [code for code in board.averaged if code != left_out]
         return _row(board, entrant, metric, columns)
@@ -144,7 +143,7 @@ def _means(board: Board) -> dict[str, list[str]]:
     return {name: codes for name, codes in means.items() if len(codes) > 1}
 
 
-def source_of(entrant: Entrant, given: str | None) -> str | None:
+def _source(entrant: Entrant, given: str | None) -> str | None:
     first = entrant.seeds[0].first
     return given or first.settings.get("shot_language") or first.model_arguments.get("train_language")
 
