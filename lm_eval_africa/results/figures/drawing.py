@@ -82,7 +82,7 @@ def heat_map(points: Sequence[Point], title: str) -> Spec:
     rows, columns = (list(dict.fromkeys(point[field] for point in points)) for field in ("row", "column"))
     has_room = len(columns) <= 20
     angle = 0 if has_room and max(map(len, columns)) <= 5 else -60
-    colour = {"field": "value", "type": "quantitative", "title": title, "scale": {"range": ["#f4f9fc", "#4ba3d9"]}}
+    colour = {"field": "value", "type": "quantitative", "title": None, "scale": {"range": ["#f4f9fc", "#4ba3d9"]}}
     layers: list[Spec] = [{"mark": "rect", "encoding": {"color": colour | ({"legend": None} if has_room else {})}}]
     if has_room:
         text = {"field": "value", "type": "quantitative", "format": ".1f"}
@@ -91,7 +91,10 @@ def heat_map(points: Sequence[Point], title: str) -> Spec:
         "data": {"values": list(points)},
         "width": {"step": 34 if has_room else 14},
         "height": {"step": 16},
-        "encoding": {"x": names("column", columns, orient="top", labelAngle=angle), "y": names("row", rows)},
+        "encoding": {
+            "x": names("column", columns, title=title, orient="top", labelAngle=angle),
+            "y": names("row", rows),
+        },
         "layer": layers,
     }
 
