@@ -70,7 +70,8 @@ def _of_one_family(stored: Mapping[str, Any], tasks: Sequence["AfricaTask"]) -> 
         lines = [f"{tasks[0].task_name}: {score}"]
     else:
         by_language = {code: one.scores[metric] for code, one in seen.items()}
-        lines = [f"{family.task('*')}: {score}, the mean of {len(tasks)} languages", _listed(by_language)]
+        how = "pooled over" if series[0].aggregation.pooled else "the mean of"
+        lines = [f"{family.task('*')}: {score}, {how} {len(tasks)} languages", _listed(by_language)]
     return lines + _why_no_benchmark_score(tasks) + cautions(seen)
 
 

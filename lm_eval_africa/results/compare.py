@@ -14,8 +14,9 @@ from lm_eval_africa.results.example_rows import write_differing
 from lm_eval_africa.results.finding import read_files
 from lm_eval_africa.results.grid import MANIFEST, Grid
 from lm_eval_africa.results.merging import distinct
+from lm_eval_africa.results.naming import bracketed
 from lm_eval_africa.results.other_tasks import OtherResult, others_in, rows_of
-from lm_eval_africa.results.runs import Result, differing, results_in
+from lm_eval_africa.results.runs import Result, differing, marks_of, results_in
 from lm_eval_africa.results.sensitivity import Side, duel
 
 Pair = tuple[Result, Result]
@@ -41,6 +42,8 @@ def compare(runs: Sequence[Path], metric: str | None = None, examples: Path | No
         found = [_of_runs(first, second, metric) for first, second in combinations(list(map(_read, runs)), 2)]
     if not found:
         raise UserError("Name two runs or more, or a grid with several models.")
+    for comparison, pairs in found:
+        comparison["marks"] = {side: marks_of([pair[place] for _, pair in pairs]) for place, side in enumerate("ab")}
     comparisons = [comparison for comparison, _ in found]
     for part in "tasks", "overall":
         rows = [row for comparison in comparisons for row in comparison[part]]
@@ -166,8 +169,7 @@ def as_table(comparison: dict[str, Any]) -> str:
     rows = list(map(_cells, comparison["tasks"] + comparison["overall"]))
     header = ["task", "metric", "A", "B", "B - A", "95% interval", "p", "p (Holm)", "A wins", "B wins"]
     lines = [
-        f"A: {comparison['a']}",
-        f"B: {comparison['b']}",
+        *(f"{side.upper()}: {comparison[side]}{bracketed(comparison['marks'][side])}" for side in "ab"),
         "",
         tabulate(rows, header[: max(map(len, rows), default=0)], disable_numparse=True),
         "",

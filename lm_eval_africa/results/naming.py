@@ -38,6 +38,7 @@ def described(rows: Sequence[Row], names: Mapping[str, str], unsaid: Iterable[st
     varied_with_shots = differing(head for head in heads if head.settings["shots"])
     silent = {"model", "fingerprint", "num_fewshot", *unsaid} | OF_SHOTS.difference(varied_with_shots)
     prompts = prompt_names(head.shared_settings["prompt"] for head in heads)
+    samplings = {head.sampling for head in heads if head.is_prompted}
 
     found = []
     for row, head in zip(rows, heads, strict=True):
@@ -50,6 +51,8 @@ def described(rows: Sequence[Row], names: Mapping[str, str], unsaid: Iterable[st
         parts = [shots(row)] if head.is_prompted and "shots" not in silent else []
         parts += [f"{factor} {name}" for factor, (name, _) in head.levels.items()]
         parts += [_said(name, value) for name, value in setup.items() if name in varied and not _is_off(name, value)]
+        if head.sampling and samplings != {head.sampling} and "generation" not in varied:
+            parts.append(head.sampling)
         found.append(names[head.system_name] + (f" ({', '.join(parts)})" if parts else ""))
     return found
 

@@ -17,7 +17,7 @@ from lm_eval_africa.metrics.aggregations import AGGREGATIONS
 from lm_eval_africa.metrics.resampling import Series
 from lm_eval_africa.results.finding import given_arguments
 from lm_eval_africa.results.naming import in_folder, with_suffixes
-from lm_eval_africa.results.runs import Estimate, Result, name_of, results_in
+from lm_eval_africa.results.runs import Estimate, Result, marks_of, name_of, results_in
 from lm_eval_africa.results.samples import decoded, samples_file
 
 _NAMES_A_SHARE = re.compile(r"acc|f1|exact_match")
@@ -30,8 +30,19 @@ class OtherResult:
     name: str
     path: Path
     file: dict[str, Any]
-    # One of our tasks in the same file, which knows the system.
-    sibling: Result | None
+    # Our tasks in the same file.
+    ours: list[Result]
+
+    @property
+    def sibling(self) -> Result | None:
+        """It knows the system."""
+        return self.ours[0] if self.ours else None
+
+    @property
+    def marks(self) -> list[str]:
+        """A user's group may hold our tasks."""
+        of_ours = marks_of([result for result in self.ours if result.spec.name in self._tasks])
+        return list(dict.fromkeys([*of_ours, "partial"] if self.is_partial else of_ours))
 
     @cached_property
     def _arguments(self) -> dict[str, Any]:
@@ -144,7 +155,7 @@ def others_in(path: Path, file: dict[str, Any]) -> list[OtherResult]:
     counted = file.get("n-samples", {}).keys()
     tasks = {name: set(tasks_under(file, name)) for name in file["results"] if name not in taken}
     names = [name for name, under in tasks.items() if under and under <= counted]
-    return [OtherResult(name, path, file, ours[0] if ours else None) for name in names if _scores(file, name)]
+    return [OtherResult(name, path, file, ours) for name in names if _scores(file, name)]
 
 
 def rows_of(results: Iterable[OtherResult]) -> dict[str, dict[str, OtherResult]]:

@@ -1,6 +1,7 @@
 """`score RUN`: a run's stored answers, read again with today's reader into a new run of the same system."""
 
 import json
+import logging
 import shutil
 from collections.abc import Iterator, Mapping
 from copy import deepcopy
@@ -27,6 +28,8 @@ from lm_eval_africa.results.other_tasks import tasks_under
 from lm_eval_africa.results.runs import Result, read_run, results_in
 from lm_eval_africa.results.samples import decoded, samples_file
 from lm_eval_africa.shapes.shape import Shape
+
+logger = logging.getLogger("lm_eval.africa")
 
 
 def reread(run: Path, given: Mapping[str, Any], output: Path) -> str:
@@ -181,9 +184,10 @@ def _score_groups(file: dict[str, Any], series: Mapping[str, dict[str, Series]],
         if group in our_groups:
             _store(file, group, [series[task] for task in tasks])
         else:
-            # A run does not say how a user's group was weighted, and its old scores must not pass for new.
+            # The old scores of a user's group must not pass for new.
             for table in ("results", "groups"):
                 file.get(table, {}).pop(group, None)
+            logger.warning("The group %s is left without scores, since a run does not say how it was weighted.", group)
 
 
 def _store(file: dict[str, Any], name: str, members: list[dict[str, Series]]) -> None:

@@ -139,12 +139,21 @@ class Result:
     @cached_property
     def shared_values(self) -> dict[str, Any]:
         """The settings that the languages of one run have in common."""
-        settings = self.settings | self._ours.get("by_language", {})
-        return {name: value for name, value in settings.items() if name not in PER_TASK}
+        for_all = self._ours.get("by_language", {})
+        # In one order for all languages, also where only some have a setting.
+        return {name: value for name, value in self.settings.items() if name not in (*PER_TASK, *for_all)} | for_all
 
     @cached_property
     def shared_settings(self) -> dict[str, str]:
         return {name: spelled(value) for name, value in self.shared_values.items()}
+
+    @property
+    def sampling(self) -> str:
+        """In words. Empty under greedy decoding."""
+        if "sampling_seed" not in self.settings:
+            return ""
+        temperature = self.settings["generation"].get("temperature")
+        return f"sampled at temperature {temperature}" if temperature else "sampled"
 
     @property
     def prompt_name(self) -> str:
@@ -270,6 +279,20 @@ def _catalog(definition: bytes) -> Catalog:
     except msgspec.ValidationError:
         return Catalog([])
     return Catalog([benchmark]) if benchmark else Catalog.including()
+
+
+def marks_of(results: Sequence[Result]) -> list[str]:
+    """Why these figures are not benchmark scores."""
+    refused = sum(result.refused for result in results)
+    on_test = [result for result in results if result.settings["split"] == "test" and not result.is_sample]
+    found = {
+        "sample rows": any(result.is_sample for result in results),
+        "partial": any(result.is_partial for result in results),
+        f"{refused:,} rows refused": refused > 0,
+        **{result.settings["split"]: result.settings["split"] != "test" for result in results},
+        "other data": not all(result.is_benchmark for result in on_test),
+    }
+    return [mark for mark, applies in found.items() if applies]
 
 
 def name_of(results: Sequence[Result]) -> str:

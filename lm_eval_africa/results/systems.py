@@ -13,7 +13,7 @@ from lm_eval_africa.identity.steps import in_step_order
 from lm_eval_africa.metrics.resampling import bootstrap, combine, error_of_mean, point, stderr
 from lm_eval_africa.results import merging
 from lm_eval_africa.results.naming import labels
-from lm_eval_africa.results.runs import Estimate, Result, name_of
+from lm_eval_africa.results.runs import Estimate, Result, marks_of, name_of
 
 
 @dataclass(eq=False)
@@ -45,17 +45,8 @@ class SystemRow:
     @cached_property
     def marks(self) -> list[str]:
         """Why these figures are not benchmark scores."""
-        results = self.results.values()
-        split = self.first.settings["split"]
-        found = {
-            "sample rows": self.first.is_sample,
-            "partial": any(result.is_partial for result in results),
-            f"{sum(result.refused for result in results):,} rows refused": any(result.refused for result in results),
-            split: split != "test",
-            f"data #{digest([r.settings['data'] for r in results])[:6]}": self.has_rival_data,
-            "other data": split == "test" and not self.first.is_sample and not all(r.is_benchmark for r in results),
-        }
-        return [mark for mark, applies in found.items() if applies]
+        data = digest([result.settings["data"] for result in self.row])[:6]
+        return marks_of(self.row) + ([f"data #{data}"] if self.has_rival_data else [])
 
     def mean(self, metric: str, languages: Collection[str]) -> Estimate | None:
         """As a group of these languages reports it. None if one is missing, or the samples that it takes are."""

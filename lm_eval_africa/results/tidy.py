@@ -111,5 +111,5 @@ def of_other(system: str, result: OtherResult, metric: str) -> Score:
         partial=result.is_partial,
         primary=metric == next(iter(result.scores)),
         model=result.system_name,
-        marks="partial" if result.is_partial else "",
+        marks="; ".join(result.marks),
     )

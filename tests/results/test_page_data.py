@@ -87,6 +87,15 @@ def test_without_samples_it_shows_what_it_can(made_up, page, tmp_path):
     assert with_samples in shown and "--log_samples" in shown and data == {"runs": []}
 
 
+def test_without_a_mean_no_language_decides_the_rank(made_up, page, tmp_path):
+    run = save(tmp_path / "run", noisy(3), ["massive_af-ZA", "massive_sw-KE"], limit=30)
+    assert "The mean pools the spans of 2 languages" in page(run, "--metric", "slot_f1")[0]
+    for path in list(run.rglob("samples_*")):
+        path.unlink()
+    shown = page(run, "--metric", "slot_f1")[0].partition("</table>")[0]
+    assert "no mean without logged samples" in shown and '<td class="rank">1' not in shown
+
+
 @pytest.fixture
 def grid(command, tiny, tmp_path):
     words = {"business": "biashara", "health": "afya", "politics": "siasa", "sports": "michezo"}

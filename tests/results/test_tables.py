@@ -72,7 +72,8 @@ def test_the_best_is_bold_and_a_tie_is_what_compare_cannot_tell_apart(system, ma
     for path in runs[1].rglob("samples_*"):
         path.unlink()
     rows, text = markdown(*runs)
-    assert "†" not in rows["near"]["mean"] and "No test involves near" in text
+    assert "†" not in rows["near"]["mean"] and "No test involves near" in text and "So there is none" not in text
+    assert "So there is none for mean" in markdown(*runs[1:], system("perfect", 1, tasks=NEWS[:1]))[1]
 
 
 def test_seeds_are_one_row_and_shots_are_blocks(made_up, markdown, command, tmp_path):
@@ -107,11 +108,13 @@ def test_the_majority_row_is_what_that_answer_scores(made_up, system, markdown, 
         assert rows["Majority class"]["ja-JP"] == rows["m"]["ja-JP"]
 
 
-def test_a_mean_is_over_the_same_languages_for_every_row(system, markdown):
+def test_a_mean_is_over_the_same_languages_for_every_row(system, markdown, command, tmp_path):
     a, b, c = system("a"), system("b", tasks=NEWS[:2]), system("c", 0.99, tasks=NEWS[:1])
     rows, text = markdown(a, b, c)
     assert rows["a"]["mean"].strip("*†") == f"{(percents(a)['amh'] + percents(a)['lin']) / 2:.1f}"
     assert rows[r"c \[1 of 2 languages\]"]["mean"] == "" and "The mean leaves out pcm" in text
+    assert command("report", a, b, c, "-o", tmp_path / "f.svg")[0] == 0
+    assert "The mean leaves out pcm" in (tmp_path / "f.svg").read_text()
 
 
 @pytest.mark.parametrize(
@@ -131,6 +134,18 @@ def test_runs_that_differ_only_in_their_rows_or_scores_are_told_apart(system, ma
     text = markdown(*(system("m", tasks=NEWS[:1], samples={NEWS[0]: [0, place]}) for place in (1, 2)))[1]
     assert len(set(re.findall(r"rows #\w+", text))) == 2
     assert list(markdown(system("m", 0.5), system("m", 0.6))[0])[:2] == ["m in 2", "m in 3"]
+
+
+def test_options_for_one_language_keep_a_run_in_one_row_and_name_no_source(system, markdown):
+    options = {"by_language": {"amh": {"shot_language": "pcm"}, "lin": {"sampler": "nearest"}}}
+    rows, _ = markdown(system("m", options=options, shots=2))
+    assert list(rows) == ["m", "Majority class"] and list(rows["m"]) == ["mean", "95% CI", "amh", "lin", "pcm"]
+
+
+def test_sampled_answers_are_called_so(system, markdown):
+    hot = system("hot", gen_kwargs={"do_sample": True, "temperature": 1.5})
+    assert "written answers; prompt definitions; sampled at temperature 1.5" in markdown(hot)[1]
+    assert list(markdown(hot, system("cold"))[0])[:2] == ["hot (sampled at temperature 1.5)", "cold"]
 
 
 def test_rows_are_labelled_with_the_settings_in_which_they_differ(system, markdown):

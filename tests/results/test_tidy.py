@@ -75,6 +75,18 @@ def test_several_processes_give_the_same_page(made_up, command, tmp_path, monkey
     assert "line 1: not a whole sample" in command("report", run, "-o", tmp_path / "several.html")[2]
 
 
+def test_a_users_group_and_a_comparison_keep_the_marks_of_their_tasks(made_up, command, tmp_path):
+    group = {"group": "mine", "task": ["masakhanews_lin_gen"], "aggregate_metric_list": [{"metric": "acc"}]}
+    (tmp_path / "mine.yaml").write_text(json.dumps(group))
+    run = save(tmp_path / "run", noisy(3), ["mine"], {"split": "validation"}, include_path=str(tmp_path))
+    assert list(lm_eval_africa.scores(run, means=True).query("task == 'mine'").marks) == ["validation"]
+    assert "mine (acc %, 0-shot, validation)" in command("report", run)[1]
+    assert f"B: {run} [validation]" in command("compare", run, run)[1]
+    assert command("score", run, "--output_path", tmp_path / "again")[0] == 0 and "mine" not in stored(
+        tmp_path / "again"
+    )
+
+
 def test_a_file_of_an_early_lm_eval_is_passed_over(tmp_path):
     early = {"results": {"old": {"acc,none": 0.5}}, "configs": {"old": {"metadata": None}}}
     (save(tmp_path, noisy(3), ["massive_sample"]) / "results.json").write_text(json.dumps(early))

@@ -303,6 +303,9 @@ class AfricaTask(ConfigurableTask):
             config["metadata"]["africa"]["replies"] = reply_form(self.builder.model, self.own_stop)
         if self.plan.by_language:
             config["metadata"]["africa"]["by_language"] = self.plan.by_language
+            if "sampler" in self.plan.by_language and self.protocol["shots"]:
+                # Only some samplers have the seed among their settings.
+                config["metadata"]["africa"]["by_language"] = self.plan.by_language | {"seed": self.seed}
         if not self.plan.spec.benchmark.is_built_in:
             config["metadata"]["africa"]["benchmark"] = self.plan.spec.benchmark.as_stored()
         if not self.predict_only:

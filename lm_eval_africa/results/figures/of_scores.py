@@ -9,7 +9,7 @@ from lm_eval_africa.results.figures import drawing
 from lm_eval_africa.results.figures.drawing import COLOURS, Chart, Point, Spec
 from lm_eval_africa.results.runs import Result, name_of
 from lm_eval_africa.results.tables.boards import SEEDS, short_names
-from lm_eval_africa.results.tables.captions import metric_name
+from lm_eval_africa.results.tables.captions import left_out, metric_name
 from lm_eval_africa.results.tables.table import Entry, Row, Table
 from lm_eval_africa.results.tidy import MEAN
 
@@ -105,7 +105,7 @@ def checkpoints(table: Table) -> Chart | None:
 
 
 def _with_a_mean(table: Table) -> list[Row]:
-    return [row for row in table.rows if table.columns[0] in row.entries]
+    return [row for row in table.rows if table.is_ranked and table.columns[0] in row.entries]
 
 
 def _results(row: Row) -> list[Result]:
@@ -152,9 +152,13 @@ def _axis(table: Table) -> str:
 
 
 def _chart(kind: str, table: Table, subject: str, note: str, spec: Spec) -> Chart:
-    shows_seeds = bool(note) and any(point["seeds"] for point in spec["data"]["values"])
-    note = f"{note} {_SEEDS}" if shows_seeds else note
-    return Chart(kind, f"{table.heading}, {subject}", note, spec, bool(table.marks) or shows_seeds)
+    assert table.board is not None
+    warnings = left_out(table.board) if MEAN in table.columns else []
+    if note and any(point["seeds"] for point in spec["data"]["values"]):
+        warnings.append(_SEEDS)
+    return Chart(
+        kind, f"{table.heading}, {subject}", " ".join([note, *warnings]).strip(), spec, bool(table.marks or warnings)
+    )
 
 
 CHARTS = {"languages": languages, "shots": shots, "checkpoints": checkpoints}

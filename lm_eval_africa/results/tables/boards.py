@@ -119,7 +119,7 @@ def _blocks(systems: Sequence[SystemRow], names: dict[str, str]) -> dict[str, li
     entrants = _by_seeds(systems)
     by_shots: dict[tuple[bool, int, bool], list[int]] = defaultdict(list)
     for place, (first, *_) in enumerate(entrants):
-        settings = first.first.settings
+        settings = first.first.shared_values
         by_shots[not first.first.is_prompted, settings["num_fewshot"], settings.get("sampler") == "paper"].append(place)
     is_split = sum(not is_unprompted for is_unprompted, _, _ in by_shots) > 1
     # The shots stand in a heading or in the caption, unless prompted systems are ranked with others.

@@ -62,6 +62,8 @@ def _of_prompts(board: Board) -> list[str]:
     parts = [naming.shots(result for system in systems for result in system.row)] if len(board.blocks) == 1 else []
     parts.append("labels ranked by likelihood" if board.family.ranks else "written answers")
     parts += _agreed(results, _OF_THE_PROMPT)
+    if len({result.sampling for result in results}) == 1 and results[0].sampling:
+        parts.append(results[0].sampling)
     parts += _agreed([result for result in results if result.settings["shots"]], _OF_THE_SHOTS)
     if all(result.settings["chat"] for result in results):
         parts.append("chat template")
@@ -87,10 +89,10 @@ def legend(table: Table) -> Iterator[str]:
     """Of the columns and figures."""
     assert table.board is not None
     averaged = table.board.averaged
-    if MEAN in table.columns and averaged == table.board.languages:
-        yield f"The mean is over {len(averaged)} languages."
-    elif MEAN in table.columns:
-        yield f"The mean leaves out {first_few(code for code in table.board.languages if code not in averaged)}."
+    if MEAN in table.columns:
+        how = "pools the spans of" if table.board.family.aggregations[table.metric].pooled else "is over"
+        yield f"The mean {how} {len(averaged)} languages."
+        yield from left_out(table.board)
     if WITHOUT_SOURCE in table.columns:
         kept = [row.entries[WITHOUT_SOURCE].languages for row in table.rows if WITHOUT_SOURCE in row.entries]
         sources = sorted({code for codes in kept for code in averaged if code not in codes})
@@ -99,13 +101,20 @@ def legend(table: Table) -> Iterator[str]:
         yield f"± is the standard deviation over {' or '.join(map(str, seeds))} seeds."
 
 
+def left_out(board: Board) -> list[str]:
+    codes = [code for code in board.languages if code not in board.averaged]
+    return [f"The mean leaves out {first_few(codes)}."] if codes else []
+
+
 def _of_marks(table: Table) -> Iterator[str]:
     entries = [entry for row in table.rows for entry in row.entries.values()]
     if any(entry.is_best for entry in entries):
-        yield "Bold: the best in its column" + (" and block." if len(table.blocks) > 1 else ".")
+        yield "Bold: the best system in its column" + (" and block." if len(table.blocks) > 1 else ".")
     if table.is_tested:
         yield f"†: cannot be told from the best (paired test, Holm-corrected, at {LEVEL})."
         if untested := [row.label for row in table.rows if not has_samples(row)]:
             yield f"No test involves {first_few(dict.fromkeys(untested))}, whose samples were not logged."
+        if table.untested:
+            yield f"So there is none for {', '.join(dict.fromkeys(table.untested))}."
     if table.majority:
         yield "The majority class is each language's commonest label among the scored rows."

@@ -39,6 +39,8 @@ def mark_ties(table: Table) -> None:
         if best and behind:
             contests.append([contender(row, column) for row in (best, *behind)])
             tested.append([row.entries[column] for row in behind])
+        elif best is None:
+            table.untested.append(column)
     for entries, p_values in zip(tested, against_the_first(contests), strict=True):
         for entry, p in zip(entries, p_values, strict=True):
             entry.is_tied = p >= LEVEL

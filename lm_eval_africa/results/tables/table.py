@@ -79,6 +79,8 @@ class Table:
     board: Board | None = None
     majority: Row | None = None
     is_tested: bool = False
+    # The columns whose best has no samples to be tested with.
+    untested: list[str] = field(default_factory=list)
 
     @property
     def rows(self) -> list[Row]:
@@ -92,15 +94,24 @@ class Table:
     def heading(self) -> str:
         return ": ".join(filter(None, [self.title, self.metric])) + bracketed(self.marks)
 
+    @property
+    def is_ranked(self) -> bool:
+        """Whether its first column is a score over all the languages that count."""
+        if self.board is None or self.metric not in self.board.family.scores:
+            return False
+        return self.columns[0] == MEAN or len(self.board.averaged) == 1
+
     def ranked(self, rows: Sequence[Row]) -> list[Row]:
         """The best first, and last those that lack a language of the mean."""
-        lead = self.columns[0]
+        lead = self.columns[0] if self.is_ranked else ""
         return sorted(rows, key=lambda row: -row.entries[lead].value if lead in row.entries else 1)
 
     def rank(self, row: Row, among: Sequence[Row]) -> str:
         """Equal scores share a rank."""
         values = {one: one.entries[self.columns[0]].value for one in among if self.columns[0] in one.entries}
-        return str(1 + sum(value > values[row] + 1e-9 for value in values.values())) if row in values else ""
+        if not (self.is_ranked and row in values):
+            return ""
+        return str(1 + sum(value > values[row] + 1e-9 for value in values.values()))
 
     def contests(self) -> Iterator[tuple[str, list[Row]]]:
         """Each column of each block, with the rows that can be compared in it."""
@@ -145,7 +156,7 @@ def _means(board: Board) -> dict[str, list[str]]:
 
 def _source(entrant: Entrant, given: str | None) -> str | None:
     first = entrant.seeds[0].first
-    return given or first.settings.get("shot_language") or first.model_arguments.get("train_language")
+    return given or first.shared_values.get("shot_language") or first.model_arguments.get("train_language")
 
 
 def _row(board: Board, entrant: Entrant, metric: str, columns: dict[str, list[str]]) -> Row:
@@ -158,6 +169,8 @@ def _row(board: Board, entrant: Entrant, metric: str, columns: dict[str, list[st
     held = len(entrant.seeds[0].results.keys() & board.averaged)
     if held < len(board.averaged) and MEAN in columns:
         marks.append(f"{held} of {len(board.averaged)} languages")
+    elif MEAN in columns and MEAN not in entries:
+        marks.append("no mean without logged samples")
     return Row(entrant.label, entries, list(dict.fromkeys(marks)), entrant)
 
 
@@ -176,6 +189,7 @@ def of_other_tasks(others: dict[str, dict[str, OtherResult]], names: dict[str, s
         parts = [f"{name} %" if is_share else name, f"{result.shots}-shot"]
         if result.is_partial:
             parts.append(f"partial: {result.rows:,} rows")
+        parts += [mark for mark in result.marks if mark != "partial"]
         column = f"{result.name} ({', '.join(parts)})"
         rows[label].entries[column] = Entry.of([tidy.of_other(label, result, name)], is_share=is_share)
     columns = sorted({column for row in rows.values() for column in row.entries})
