@@ -130,7 +130,7 @@ def test_many_refusals_are_marked_and_not_exported_and_the_same_command_mends_th
     assert "29 rows refused" in table and status == 2 and "refused over 10%" in errors
     api.fault = lambda *_: None
     table, (status, *_) = run()
-    assert len(api.asked) == 29 + 5 and status == 0 and "refused" not in table and table.count("(0-shot)") == 1
+    assert len(api.asked) == 29 + 5 and status == 0 and "refused" not in table and table.count("| m ") == 1
 
 
 def test_a_grid_asks_for_its_refused_rows_again(api, command, tmp_path):
