@@ -43,21 +43,17 @@ class _Scope(NamedTuple):
     holds: Callable[[Family], bool]
 
 
-def _writes_slots(family: Family) -> bool:
-    return family.shape == "slots" and not family.ranks
-
-
 def _tags_characters(family: Family) -> bool:
     benchmark = family.benchmark
     has_characters = any(language.by_character for language in benchmark.languages)
-    return _writes_slots(family) and benchmark.scored_by == "tokens" and has_characters
+    return family.writes_slots and benchmark.scored_by == "tokens" and has_characters
 
 
 _CLASSIFICATION = _Scope("classification tasks", lambda family: family.shape == "classification")
 _SCOPES = {
     "input": _Scope("tasks with a headline column", lambda family: bool(family.benchmark.columns.headline)),
     **dict.fromkeys(["max_words", "shot_words", "labels", "label_words"], _CLASSIFICATION),
-    "format": _Scope("slot generation tasks", _writes_slots),
+    "format": _Scope("slot generation tasks", lambda family: family.writes_slots),
     "gold": _Scope("slot generation tasks whose benchmark tags characters", _tags_characters),
     "calibrate": _Scope("ranking tasks", lambda family: family.ranks),
     "constrain": _Scope("generation tasks", lambda family: not family.ranks),

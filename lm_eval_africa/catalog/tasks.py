@@ -10,6 +10,7 @@ import yaml
 from lm_eval_africa.catalog.benchmark import Benchmark, Language, Variant, shipped
 from lm_eval_africa.documents import SAMPLE
 from lm_eval_africa.metrics.aggregations import AGGREGATIONS, Aggregation
+from lm_eval_africa.metrics.resampling import Series
 
 # Metrics that describe the run and not the model's answers. They need a tokenizer or a server.
 DIAGNOSTICS = ("truncated", "article_kept", "cut_off", "unknown_tokens")
@@ -37,6 +38,10 @@ class Family:
     @property
     def ranks(self) -> bool:
         return self.config["output_type"] == "multiple_choice"
+
+    @property
+    def writes_slots(self) -> bool:
+        return self.shape == "slots" and not self.ranks
 
     @property
     def aggregations(self) -> dict[str, Aggregation]:
@@ -98,6 +103,10 @@ class Spec:
         """As lm-eval lists it."""
         names = {"task": self.name, "dataset_path": self.benchmark.name, "dataset_name": self.language}
         return self.family.config | names | {"test_split": "test", "fewshot_split": self.entry.learning_split}
+
+    def series(self, metric: str, values: dict[str, Any]) -> Series:
+        """From each example's value, by its id."""
+        return Series.of(self.population, values, self.family.aggregations[metric])
 
     def with_benchmark(self, benchmark: Benchmark) -> Self:
         return replace(self, family=replace(self.family, benchmark=benchmark))

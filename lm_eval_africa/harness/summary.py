@@ -61,7 +61,7 @@ def note(results: Mapping[str, Any], tasks: Iterable["AfricaTask"]) -> None:
 def _of_one_family(stored: Mapping[str, Any], tasks: Sequence["AfricaTask"]) -> list[str]:
     family = tasks[0].plan.spec.family
     metric = family.primary
-    series = [Series.of(task.plan.spec.population, task.values[metric], family.aggregations[metric]) for task in tasks]
+    series = [task.plan.spec.series(metric, task.values[metric]) for task in tasks]
     value = point(series)
     low, high = interval(value, _error(stored, tasks, series), sum(len(one.ids) for one in series))
     score = f"{metric} {100 * value:.1f} (95% interval {100 * low:.1f} to {100 * high:.1f})"

@@ -37,7 +37,7 @@ def examples(result: Result) -> Iterator[Example]:
         document = sample.document
         gold_label, predicted_label = outcomes.gold[place], outcomes.predicted[place]
         gold, said, is_right = gold_label, predicted_label, gold_label == predicted_label
-        if isinstance(shape, Slots) and shape.writes_slots:
+        if isinstance(shape, Slots) and result.spec.family.writes_slots:
             prediction = shape.restored(sample.prediction)
             gold, said = shape.spelled(document, None), shape.spelled(document, prediction)
             is_right = bool(shape.values(document, prediction)["exact_match"])

@@ -135,9 +135,7 @@ def _reread_task(result: Result, shape: Shape, target: Path) -> tuple[dict[str, 
             for metric, by_id in values.items():
                 by_id[sample["doc"]["id"]] = sample[metric]
             file.write(msgspec.json.encode(sample) + b"\n")
-    aggregations = result.spec.family.aggregations
-    series = {name: Series.of(result.spec.population, by_id, aggregations[name]) for name, by_id in values.items()}
-    return series, changed
+    return {metric: result.spec.series(metric, by_id) for metric, by_id in values.items()}, changed
 
 
 def _reread_samples(result: Result, shape: Shape) -> Iterator[tuple[dict[str, Any], bool]]:

@@ -244,7 +244,7 @@ class Result:
 
     def series(self, metric: str) -> Series:
         values = dict(zip(self.outcomes.ids, self.outcomes.values[metric], strict=True))
-        return Series.of(self.spec.population, values, self.spec.family.aggregations[metric])
+        return self.spec.series(metric, values)
 
 
 def read_run(run: Path) -> list[Result]:

@@ -43,10 +43,6 @@ class Shape(ABC):
     def benchmark(self) -> Benchmark:
         return self.spec.benchmark
 
-    @property
-    def writes_slots(self) -> bool:
-        return self.spec.family.shape == "slots" and not self.spec.family.ranks
-
     def check(self) -> None:  # noqa: B027
         """Refuse labels, or words for them, that this shape cannot score."""
 

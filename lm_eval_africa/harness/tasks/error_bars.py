@@ -6,7 +6,7 @@ from typing import Any
 
 from lm_eval_africa.catalog.tasks import DIAGNOSTICS
 from lm_eval_africa.harness.tasks.task import AfricaTask
-from lm_eval_africa.metrics.resampling import Series, bootstrap, combine, point, stderr
+from lm_eval_africa.metrics.resampling import bootstrap, combine, point, stderr
 
 # The name of every family's filter, which lm-eval puts after a metric's name.
 FILTER = "none"
@@ -14,7 +14,7 @@ FILTER = "none"
 
 def add_error_bars(results: dict[str, Any], tasks: Mapping[str, AfricaTask], groups: Mapping[str, Any]) -> None:
     series = {
-        (name, metric): Series.of(task.plan.spec.population, values, task.plan.spec.family.aggregations[metric])
+        (name, metric): task.plan.spec.series(metric, values)
         for name, task in tasks.items()
         for metric, values in task.values.items()
     }

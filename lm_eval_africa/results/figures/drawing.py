@@ -14,6 +14,7 @@ COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#0
 _SHAPES = ["circle", "square", "triangle-up", "diamond", "cross", "triangle-down", "triangle-right"]
 _PNG_DOTS_PER_INCH = 300
 _LONGEST_LABEL = 600
+_FEW_COLUMNS = 20
 _CONFIG = {
     "font": "Liberation Sans, Arial, Helvetica, sans-serif",
     "view": {"stroke": None},
@@ -39,6 +40,11 @@ def names(field: str, order: Iterable[str], **axis: Any) -> Spec:
     """An axis of names, in this order."""
     domain = list(dict.fromkeys(order))
     return {"field": field, "type": "nominal", "scale": {"domain": domain}, "axis": {"title": None, **axis}}
+
+
+def label_angle(columns: Sequence[str]) -> int:
+    """Many names, or long ones, are slanted."""
+    return 0 if len(columns) <= _FEW_COLUMNS and max(map(len, columns)) <= 5 else -60
 
 
 def numbers(field: str, title: str, from_zero: bool = False, **axis: Any) -> Spec:
@@ -80,8 +86,7 @@ def without_shape(encoding: Spec) -> Spec:
 def heat_map(points: Sequence[Point], title: str) -> Spec:
     """Of `value` by `row` and `column`, in the order of the points. The figures are written in where they fit."""
     rows, columns = (list(dict.fromkeys(point[field] for point in points)) for field in ("row", "column"))
-    has_room = len(columns) <= 20
-    angle = 0 if has_room and max(map(len, columns)) <= 5 else -60
+    has_room = len(columns) <= _FEW_COLUMNS
     colour = {"field": "value", "type": "quantitative", "title": None, "scale": {"range": ["#f4f9fc", "#4ba3d9"]}}
     layers: list[Spec] = [{"mark": "rect", "encoding": {"color": colour | ({"legend": None} if has_room else {})}}]
     if has_room:
@@ -92,7 +97,7 @@ def heat_map(points: Sequence[Point], title: str) -> Spec:
         "width": {"step": 34 if has_room else 14},
         "height": {"step": 16},
         "encoding": {
-            "x": names("column", columns, title=title, orient="top", labelAngle=angle),
+            "x": names("column", columns, title=title, orient="top", labelAngle=label_angle(columns)),
             "y": names("row", rows),
         },
         "layer": layers,

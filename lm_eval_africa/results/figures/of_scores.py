@@ -8,7 +8,7 @@ from lm_eval_africa.results import naming
 from lm_eval_africa.results.figures import drawing
 from lm_eval_africa.results.figures.drawing import COLOURS, Chart, Point, Spec
 from lm_eval_africa.results.runs import Result, name_of
-from lm_eval_africa.results.tables.boards import SEEDS, short_names
+from lm_eval_africa.results.tables.boards import SEEDS, settings_of_all_seeds, short_names
 from lm_eval_africa.results.tables.captions import left_out, metric_name
 from lm_eval_africa.results.tables.table import Entry, Row, Table
 from lm_eval_africa.results.tidy import MEAN
@@ -36,9 +36,8 @@ def languages(table: Table) -> Chart | None:
     ]
     if len(rows) > len(COLOURS):
         return _chart("languages", table, "by language", "", drawing.heat_map(points, _axis(table)))
-    angle = 0 if len(columns) <= 20 and max(map(len, columns)) <= 5 else -60
     encoding = {
-        "x": drawing.names("column", columns, labelAngle=angle, grid=True, tickBand="extent"),
+        "x": drawing.names("column", columns, labelAngle=drawing.label_angle(columns), grid=True, tickBand="extent"),
         "y": drawing.numbers("value", _axis(table), from_zero=True),
         **drawing.by_series(rows),
     }
@@ -60,7 +59,9 @@ def shots(table: Table) -> Chart | None:
     by_system = defaultdict(list)
     for row in _with_a_mean(table):
         first = _first(row)
-        by_system[first.identity, first.given_name, _settings(first, {"num_fewshot", *naming.OF_SHOTS})].append(row)
+        by_system[
+            first.identity, first.given_name, settings_of_all_seeds(first, {"num_fewshot", *naming.OF_SHOTS})
+        ].append(row)
     curves = []
     for rows in by_system.values():
         # The run without shots belongs to the curve of every way to choose them.
@@ -68,7 +69,7 @@ def shots(table: Table) -> Chart | None:
         by_choice = defaultdict(list)
         for row in rows:
             if _first(row).settings["shots"]:
-                by_choice[_settings(_first(row), {"num_fewshot"})].append(row)
+                by_choice[settings_of_all_seeds(_first(row), {"num_fewshot"})].append(row)
         curves += [without + alike for alike in by_choice.values() if len(without + alike) > 1]
     if not curves:
         return None
@@ -88,7 +89,7 @@ def checkpoints(table: Table) -> Chart | None:
     alike = defaultdict(list)
     for row in _with_a_mean(table):
         if step := _first(row).step:
-            alike[step.series, _settings(_first(row), set())].append((step.number, row))
+            alike[step.series, settings_of_all_seeds(_first(row))].append((step.number, row))
     curves = [(series, curve) for (series, _), curve in alike.items() if len(curve) > 1]
     if not curves:
         return None
@@ -115,10 +116,6 @@ def _results(row: Row) -> list[Result]:
 
 def _first(row: Row) -> Result:
     return _results(row)[0]
-
-
-def _settings(result: Result, apart_from: set[str]) -> object:
-    return tuple(item for item in result.shared_settings.items() if item[0] not in {*apart_from, *SEEDS})
 
 
 def _mean_shots(row: Row) -> float:

@@ -84,7 +84,7 @@ class Errors:
 def errors_of(results: Sequence[Result]) -> dict[Result, Errors]:
     """Of those that have samples."""
     logged = {result: result.samples_path for result in results if result.samples_path}
-    jobs = {one: (path, one.shape) for one, path in logged.items() if one.shape.writes_slots}
+    jobs = {one: (path, one.shape) for one, path in logged.items() if one.spec.family.writes_slots}
     of_slots = dict(zip(jobs, of_each_file(_slot_errors, list(jobs.values())), strict=True))
     found = {}
     for result in logged:

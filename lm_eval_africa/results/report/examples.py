@@ -129,7 +129,7 @@ def _start(text: str, words: int) -> str:
 def _spans(result: Result, sample: Sample) -> dict[str, Any]:
     """Each span of the answer as right or wrong, and then the gold ones that it has missed."""
     shape = result.shape
-    if not (isinstance(shape, Slots) and shape.writes_slots):
+    if not (isinstance(shape, Slots) and result.spec.family.writes_slots):
         return {}
     prediction = shape.restored(sample.prediction)
     gold = shape.found(sample.document, None)

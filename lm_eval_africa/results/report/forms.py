@@ -98,7 +98,7 @@ def _tidy(collection: Collection, suffix: str, asked: Asked) -> str:
 
 def _paper_tables(tables: Sequence[Table], output: Path) -> str:
     for one in tables:
-        if one.board and one.metric in one.board.family.scores:
+        if one.is_score:
             from_samples.mark_ties(one)
             from_samples.add_majority([one])
     if output.suffix.lower() == ".md":

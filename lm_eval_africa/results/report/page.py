@@ -70,9 +70,9 @@ def _section(main: Table, source: str | None) -> dict[str, Any]:
         return {"tables": [main], "cautions": []}
     others = [table(board, metric, source) for metric in board.family.aggregations if metric != main.metric]
     tables = [main, *(one for one in others if one.columns)]
-    if main.metric in board.family.scores:
+    if main.is_score:
         from_samples.mark_ties(main)
-    from_samples.add_majority([one for one in tables if one.metric in board.family.scores])
+    from_samples.add_majority([one for one in tables if one.is_score])
     return {"tables": tables, "cautions": cautions_of(main, with_samples=True)}
 
 

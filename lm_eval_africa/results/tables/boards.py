@@ -8,6 +8,7 @@ from functools import cached_property
 from lm_eval_africa.catalog.tasks import Family
 from lm_eval_africa.documents import digest
 from lm_eval_africa.results import naming
+from lm_eval_africa.results.runs import Result
 from lm_eval_africa.results.systems import SystemRow
 
 # These say what is asked and how it is scored. Any other setting is part of a system.
@@ -59,6 +60,12 @@ def short_names(systems: Iterable[SystemRow]) -> dict[str, str]:
     results = [result for system in systems for result in system.row]
     chosen = {result.system_name for result in results if result.system and result.system.named}
     return naming.short_names({result.system_name for result in results}, chosen)
+
+
+def settings_of_all_seeds(result: Result, apart_from: Iterable[str] = ()) -> object:
+    """Equal for runs that differ only in their seeds, and in the settings `apart_from`."""
+    left_out = {*apart_from, *SEEDS}
+    return tuple(item for item in result.shared_settings.items() if item[0] not in left_out)
 
 
 def boards(family: Family, systems: Sequence[SystemRow]) -> list[Board]:
@@ -156,8 +163,7 @@ def _by_seeds(systems: Sequence[SystemRow]) -> list[Seeds]:
     repeats: Counter[object] = Counter()
     for system in systems:
         first = system.first
-        settings = tuple(item for item in first.shared_settings.items() if item[0] not in SEEDS)
-        key = first.identity, first.given_name, settings, frozenset(system.results)
+        key = first.identity, first.given_name, settings_of_all_seeds(first), frozenset(system.results)
         seeds = tuple(first.shared_settings.get(name) for name in SEEDS)
         entrants[key, repeats[key, seeds]].append(system)
         repeats[key, seeds] += 1

@@ -35,7 +35,7 @@ def caption(table: Table) -> str:
     split = table.board.systems[0].first.settings["split"]
     what = f"{metric_name(table.metric)} on {family.benchmark.shown_name} ({family.task('*')}, {table.metric})"
     opening = f"{what}, {split} split, in percent{naming.bracketed(table.marks)}."
-    if table.metric not in family.scores:
+    if not table.is_score:
         return opening
     return " ".join([opening, shared_settings(table.board), *legend(table), *_of_marks(table)])
 

@@ -74,8 +74,6 @@ def _commonest(result: Result) -> str:
 def _constant_series(path: Path, shape: Shape, label: str, metrics: Sequence[str]) -> dict[str, Series]:
     documents = (sample.document for sample in read_samples(path))
     values = {document["id"]: shape.values(document, shape.label_alone(document, label)) for document in documents}
-    population, aggregations = shape.spec.population, shape.spec.family.aggregations
     return {
-        metric: Series.of(population, {name: row[metric] for name, row in values.items()}, aggregations[metric])
-        for metric in metrics
+        metric: shape.spec.series(metric, {name: row[metric] for name, row in values.items()}) for metric in metrics
     }

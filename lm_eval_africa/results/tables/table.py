@@ -95,9 +95,14 @@ class Table:
         return ": ".join(filter(None, [self.title, self.metric])) + bracketed(self.marks)
 
     @property
+    def is_score(self) -> bool:
+        """Whether it is of our tasks, and its metric says how good the answers are."""
+        return self.board is not None and self.metric in self.board.family.scores
+
+    @property
     def is_ranked(self) -> bool:
         """Whether its first column is a score over all the languages that count."""
-        if self.board is None or self.metric not in self.board.family.scores:
+        if self.board is None or not self.is_score:
             return False
         return self.columns[0] == MEAN or len(self.board.averaged) == 1
 
